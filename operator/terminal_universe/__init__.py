@@ -1,0 +1,1 @@
+"""Executable environments, verified tasks and training data from recorded agent trajectories."""

@@ -1,0 +1,1 @@
+"""One resumable loop for every role, with its tools and prompts."""

@@ -1,0 +1,1 @@
+"""The kinds and the stored documents, as pydantic models."""

@@ -1,0 +1,1 @@
+"""Settings: one typed tree, read from a file or from Helm values."""

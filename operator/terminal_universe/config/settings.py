@@ -1,0 +1,65 @@
+"""The settings tree, and how it is read."""
+
+import os
+from pathlib import Path
+from typing import Self
+
+import yaml
+from pydantic import PositiveInt, ValidationError, model_validator
+
+from terminal_universe.api.base import Schema
+from terminal_universe.api.validation import explain
+from terminal_universe.config.models import ModelSettings, Role, Roles
+from terminal_universe.config.sandbox import SandboxSettings
+from terminal_universe.errors import SetupError
+
+
+class Limits(Schema):
+    concurrency: PositiveInt = 8
+    """Stages at work at once. Each holds one sandbox, and a verifier's author briefly two."""
+    trajectory_bytes: PositiveInt = 256 * 2**20
+    tries: PositiveInt = 4
+    """How often a stage is started before an infrastructure error ends it."""
+
+
+class Settings(Schema):
+    models: dict[str, ModelSettings] = {}
+    roles: Roles = Roles()
+    sandbox: SandboxSettings = SandboxSettings()
+    limits: Limits = Limits()
+
+    @model_validator(mode="after")
+    def _roles_name_models(self) -> Self:
+        roles = self.roles
+        for name in (roles.default, roles.completion, roles.judge, roles.task, roles.verifier, *roles.teachers):
+            if name and name not in self.models:
+                raise ValueError(f"roles names the model {name!r}, which is not under models")
+        if len(self.models) > 1 and not roles.default:
+            raise ValueError("with several models, roles.default must name one")
+        return self
+
+    def model_for(self, role: Role) -> str:
+        return getattr(self.roles, role) or self._default_model()
+
+    def teachers(self) -> list[str]:
+        return self.roles.teachers or [self._default_model()]
+
+    def _default_model(self) -> str:
+        if not self.models:
+            raise SetupError(
+                "NoModel", "no model is configured: set OPENAI_BASE_URL, OPENAI_API_KEY and OPENAI_MODEL, or `models`"
+            )
+        return self.roles.default or next(iter(self.models))
+
+
+def load_settings(path: Path | None) -> Settings:
+    """The file's settings. If it names no model, the OPENAI_* variables give one for every role."""
+    try:
+        settings = Settings.model_validate((yaml.safe_load(path.read_bytes()) if path else None) or {})
+    except (OSError, yaml.YAMLError) as error:
+        raise SetupError("InvalidSettings", f"{path}: {error}") from error
+    except ValidationError as error:
+        raise SetupError("InvalidSettings", f"{path}: {explain(error)}") from error
+    if not settings.models and (name := os.environ.get("OPENAI_MODEL")):
+        settings.models = {name: ModelSettings(base_url=os.environ.get("OPENAI_BASE_URL", ""))}
+    return settings

@@ -1,0 +1,1 @@
+"""Drives resources to their endings, on a cluster and on a laptop alike."""

@@ -1,0 +1,1 @@
+"""Secrets become stable placeholders."""

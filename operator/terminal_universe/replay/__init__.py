@@ -1,0 +1,1 @@
+"""Events in, initial workspace out. Nothing here executes anything."""

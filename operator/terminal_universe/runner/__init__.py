@@ -1,0 +1,1 @@
+"""The private Python and pytest that run a verifier inside a sandbox."""

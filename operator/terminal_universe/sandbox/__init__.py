@@ -1,0 +1,1 @@
+"""One sandbox protocol, and its launchers."""

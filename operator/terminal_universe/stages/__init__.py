@@ -1,0 +1,1 @@
+"""The steps of the method, as async functions that know neither Kubernetes nor the laptop."""

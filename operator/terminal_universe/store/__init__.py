@@ -1,0 +1,1 @@
+"""What outlives a process: blobs, journals and records."""
