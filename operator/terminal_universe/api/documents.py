@@ -1,0 +1,68 @@
+"""What the stages hand to one another through the store."""
+
+from typing import Any, Literal
+
+from terminal_universe.api.base import Digest, Document, Schema
+from terminal_universe.api.endings import Usage
+from terminal_universe.api.resources import Resources
+from terminal_universe.api.synthesis_task import Mode
+
+Json = dict[str, Any]
+StopReason = Literal[
+    "Finished", "TurnLimit", "TimeLimit", "ContextLimit", "MalformedReplies", "AnswerRefused", "SandboxBroken"
+]
+
+
+class Workspace(Document):
+    """A project at /app on a base image. Nothing of the source agent's solution is in it."""
+
+    environment: str
+    seed: Digest
+    snapshot: Digest
+    image: str
+    resources: Resources
+    requests: list[str]
+    """What the user asked for, with the project's old root rewritten."""
+    setup: list[str] = []
+    """The scripts that installed its dependencies, in order."""
+    completed_by: str | None = None
+    """The model that filled its gaps."""
+
+
+class Task(Document):
+    name: str
+    mode: Mode
+    workspace: Workspace
+    instruction: str
+    criteria: list[str] = []
+    constraints: list[str] = []
+    verifier: Digest | None = None
+    verifier_author: str | None = None
+    """The model that wrote the verifier. None if a user gave it."""
+
+
+class Segment(Schema):
+    """Messages exactly as the model saw them. A summary starts a new segment."""
+
+    messages: list[Json]
+    malformed: list[int] = []
+    """Places of replies that could not be used. They are context, and nothing to learn from."""
+
+
+class Transcript(Document):
+    model: str
+    sampling: Json
+    tools: list[Json]
+    segments: list[Segment]
+    stop_reason: StopReason
+    stop_detail: str = ""
+    turns: int
+    usage: Usage
+
+
+class Solution(Document):
+    """What a solver did."""
+
+    transcript: Digest
+    snapshot: Digest | None
+    """None if it broke its sandbox."""

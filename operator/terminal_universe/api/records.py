@@ -1,0 +1,43 @@
+"""The lasting account of finished work. Exports, funnels and metrics read only this."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from terminal_universe.api.base import Digest, Document
+from terminal_universe.api.endings import Ending, Usage
+from terminal_universe.api.environment import Environment
+from terminal_universe.api.rollout import Rollout
+from terminal_universe.api.synthesis_task import SynthesisTask
+from terminal_universe.api.verification import Verification
+
+RECORDS = "records"
+STAGE_RECORDS = "stages"
+
+
+class Record(Document):
+    """A finished resource, with its status."""
+
+    resource: Annotated[Environment | SynthesisTask | Rollout | Verification, Field(discriminator="kind")]
+
+
+class StageRecord(Document):
+    """One stage's ending. Unless it is an error, the stage is never run again."""
+
+    stage: str
+    subject: str
+    """The resource, as `kind/name`, or the place of an input that never became one."""
+    ending: Ending
+    output: Digest | None = None
+    seconds: float = 0
+    usage: Usage = Usage()
+    sandboxes: list[str] = []
+    """Removed after this is written, so a later process may have to."""
+
+
+def record_path(plural: str, key: str) -> str:
+    return f"{RECORDS}/{plural}/{key}.json"
+
+
+def stage_path(key: str, stage: str) -> str:
+    return f"{STAGE_RECORDS}/{key[:2]}/{key}.{stage}.json"
