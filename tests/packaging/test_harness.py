@@ -10,12 +10,6 @@ from tests.support.cluster import client
 from tests.support.needs import CommandError, missing, run
 
 
-def output_of_pod(cluster, namespace, image, script):
-    cluster.kubectl("run", "probe", "-n", namespace, "--image", image, "--restart=Never", "--", "bash", "-c", script)
-    cluster.kubectl("wait", "pod/probe", "-n", namespace, "--for=jsonpath={.status.phase}=Succeeded", "--timeout=120s")
-    return cluster.kubectl("logs", "probe", "-n", namespace)
-
-
 def test_a_program_started_by_a_test_finds_no_cluster():
     with pytest.raises(CommandError, match="current-context is not set"):
         run(client("kubectl"), "config", "current-context")
@@ -37,7 +31,7 @@ def test_a_namespace_refuses_a_pod_above_the_baseline_level(cluster, namespace):
 
 def test_the_bare_image_has_no_python_tmux_or_certificates(cluster, namespace, images):
     script = "type -p python3 tmux tar; ls /etc/ssl/certs 2>/dev/null; true"
-    assert output_of_pod(cluster, namespace, images.bare, script).split() == ["/usr/bin/tar"]
+    assert cluster.output_of_pod(namespace, images.bare, "bash", "-c", script).split() == ["/usr/bin/tar"]
 
 
 def test_a_pod_reaches_this_machine_at_the_host_address(cluster, namespace, images):
@@ -46,4 +40,4 @@ def test_a_pod_reaches_this_machine_at_the_host_address(cluster, namespace, imag
         script = (
             f"exec 3<>/dev/tcp/{cluster.host_address}/{server.server_port}; printf 'GET / HTTP/1.0\\n\\n' >&3; cat <&3"
         )
-        assert "Server: BaseHTTP" in output_of_pod(cluster, namespace, images.bare, script)
+        assert "Server: BaseHTTP" in cluster.output_of_pod(namespace, images.bare, "bash", "-c", script)

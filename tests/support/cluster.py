@@ -18,6 +18,8 @@ NOT_ON_THIS_MACHINE = 3
 class Cluster:
     def __init__(self, kubeconfig):
         self.kubeconfig = str(Path(kubeconfig).resolve())
+        self.cleanup = ExitStack()  # unwound when the tests end
+        self.added_crds = []
 
     def kubectl(self, *args, input=None):
         return run(client("kubectl"), *args, input=input, env=self._environment())
@@ -49,6 +51,24 @@ class Cluster:
         finally:
             self.kubectl("delete", "namespace", name, "--wait=false", "--ignore-not-found")
 
+    def apply_crds(self):
+        """Brings the cluster's CRDs up to date with crds/."""
+        with locked("crds"):
+            present = self.kubectl("get", "--filename", ROOT / "crds", "--ignore-not-found", "--output=name").split()
+            apply = ("apply", "--server-side", "--force-conflicts", "--output=name")
+            names = self.kubectl(*apply, "--filename", ROOT / "crds").split()
+            self.added_crds += [name for name in names if name not in present]
+            self.kubectl("wait", "--for=jsonpath={.status.acceptedNames.kind}", *names)
+            self.kubectl("wait", "--for=condition=Established", *names)
+
+    def output_of_pod(self, namespace, image, *command):
+        """What the command printed, in a pod of its own."""
+        name, where = f"once-{secrets.token_hex(4)}", f"--namespace={namespace}"
+        self.kubectl("run", name, where, "--image", image, "--restart=Never", "--command", "--", *command)
+        ended = "--for=jsonpath={.status.containerStatuses[0].state.terminated}"
+        self.kubectl("wait", "pod", name, where, ended, "--timeout=120s")
+        return self.kubectl("logs", name, where)
+
     def create(self, manifest):
         self.kubectl("create", "--filename=-", input=json.dumps(manifest))
 
@@ -71,21 +91,33 @@ def client(name):
 
 @contextmanager
 def connect():
+    """Test processes that run side by side share a cluster, and only the last to leave removes what all use."""
     if kubeconfig := os.environ.get("TU_TEST_KUBECONFIG"):
-        yield Cluster(kubeconfig)
-        return
-    # Test processes that run side by side share the throwaway cluster, and the last to leave takes it down.
-    with ExitStack() as stack:
-        stack.callback(_down_if_unused)
-        with locked("cluster"):
-            stack.enter_context(locked("cluster-users", fcntl.LOCK_SH))
-            kubeconfig = _script("up")
-        yield Cluster(kubeconfig)
+        cluster = Cluster(kubeconfig)
+        with _shared("named", lambda: _delete_added_crds(cluster)), cluster.cleanup:
+            yield cluster
+    else:
+        with _shared("throwaway", lambda: _script("down")):
+            with locked("cluster"):
+                cluster = Cluster(_script("up"))
+            with cluster.cleanup:
+                yield cluster
 
 
-def _down_if_unused():
-    with locked("cluster"), suppress(BlockingIOError), locked("cluster-users", fcntl.LOCK_EX | fcntl.LOCK_NB):
-        _script("down")
+@contextmanager
+def _shared(name, when_last):
+    try:
+        with locked(f"users-{name}", fcntl.LOCK_SH):
+            yield
+    finally:
+        with suppress(BlockingIOError), locked(f"users-{name}", fcntl.LOCK_EX | fcntl.LOCK_NB):
+            when_last()
+
+
+def _delete_added_crds(cluster):
+    """Helm refuses to install over CRDs that it did not make."""
+    if cluster.added_crds:
+        cluster.kubectl("delete", "--ignore-not-found", *cluster.added_crds)
 
 
 def _script(command):

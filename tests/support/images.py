@@ -9,7 +9,7 @@ import shlex
 import tempfile
 import time
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from tests.support.cluster import internal_address
@@ -26,7 +26,7 @@ class Images:
     @cached_property
     def bare(self):
         """No Python, tmux or CA certificates: it stands in for stock ubuntu:24.04."""
-        return self._load("bare", _debian())
+        return self._load("bare", debian_base())
 
     @cached_property
     def workspace(self):
@@ -84,7 +84,7 @@ def _containerd(node):
     )
 
 
-def _debian():
+def debian_base():
     debian_program("buildah")
     with locked("build-debian"):
         if DEBIAN not in _buildah("images", "--format={{.Name}}:{{.Tag}}").split():
@@ -100,12 +100,12 @@ def _debian():
 
 
 def _build(name):
-    _debian()
+    debian_base()
     tag = f"localhost/tu-test-{name}:latest"
     secrets = [f"--secret=id=ca,src={bundle}"] if (bundle := os.environ.get("SSL_CERT_FILE")) else []
     with locked(f"build-{name}"):
         _buildah(
-            *("build", "--layers", "--isolation=chroot", "--pull-never", f"--build-arg=BASE={DEBIAN}", *secrets),
+            *("build", "--layers", "--pull-never", f"--build-arg=BASE={DEBIAN}", *secrets),
             *("--file", ROOT / "images" / name / "Dockerfile", "--tag", tag, ROOT),
         )
         return _id(tag)
@@ -122,6 +122,15 @@ def _exported(reference):
 
 
 def _buildah(*args):
-    return run(
-        "buildah", "--root", CACHE / "buildah", "--runroot", CACHE / "buildah-run", "--storage-driver=overlay", *args
-    )
+    return run("buildah", *args, env=buildah_environment())
+
+
+@cache
+def buildah_environment():
+    """Keeps the tests' images apart from the user's, and builds without a container runtime."""
+    storage = CACHE / "storage.conf"
+    text = f'[storage]\ndriver = "overlay"\ngraphroot = "{CACHE}/buildah"\nrunroot = "{CACHE}/buildah-run"\n'
+    with locked("storage"):
+        if not storage.exists():
+            storage.write_text(text)
+    return os.environ | {"CONTAINERS_STORAGE_CONF": str(storage), "BUILDAH_ISOLATION": "chroot"}

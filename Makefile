@@ -1,0 +1,47 @@
+BIN := .venv/bin
+
+.PHONY: run test lint test-peers generate lock images push sandbox
+
+# The bundled examples through every stage, with recorded model replies: no key and no cluster.
+run: .venv/installed sandbox
+	$(BIN)/tu run manifests/examples --playback manifests/examples/recordings --out out
+
+test: lint sandbox
+	$(BIN)/python -m pytest --ignore tests/peers
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy --strict operator scripts
+	$(BIN)/lint-imports
+
+test-peers: .venv/installed-dev sandbox
+	$(BIN)/python -m pytest tests/peers
+
+generate: .venv/installed
+	$(BIN)/python scripts/generate.py
+
+# Pins what pyproject.toml newly asks for. `make lock LOCK=--upgrade` moves every pin.
+lock: .venv/installed-dev
+	$(BIN)/uv pip compile pyproject.toml --quiet --extra dev --universal --python-version 3.11 --no-annotate \
+	  --custom-compile-command "make lock" --output-file constraints.txt $(LOCK)
+
+# scripts/images.sh lists the variables that these two take.
+images:
+	@scripts/images.sh
+
+push:
+	@scripts/images.sh push
+
+sandbox:
+	@command -v bwrap >/dev/null || scripts/apt-install.sh bubblewrap \
+	  || docker info >/dev/null 2>&1 || podman info >/dev/null 2>&1 \
+	  || { echo "Commands that a model wrote need a sandbox: bubblewrap, Docker or Podman." >&2; exit 1; }
+
+.venv/installed: pyproject.toml constraints.txt
+	@scripts/venv.sh .
+	@touch $@
+
+.venv/installed-dev: pyproject.toml constraints.txt
+	@scripts/venv.sh '.[dev]'
+	@touch $@ .venv/installed
