@@ -64,5 +64,7 @@ class Solution(Document):
     """What a solver did."""
 
     transcript: Digest
-    snapshot: Digest | None
-    """None if it broke its sandbox."""
+    stop_reason: StopReason
+    turns: int
+    snapshot: Digest | None = None
+    """None unless the solver finished."""

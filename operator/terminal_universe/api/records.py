@@ -14,6 +14,19 @@ from terminal_universe.api.verification import Verification
 RECORDS = "records"
 STAGE_RECORDS = "stages"
 
+STAGES = {
+    "replay": "Replaying",
+    "prepare": "Preparing",
+    "complete": "Completing",
+    "judge": "Judging",
+    "instruct": "WritingInstruction",
+    "verifier": "WritingVerifier",
+    "red-check": "CheckingRed",
+    "solve": "Solving",
+    "verify": "Verifying",
+}
+"""In their order, each with the reason that a status gives while it runs."""
+
 
 class Record(Document):
     """A finished resource, with its status."""

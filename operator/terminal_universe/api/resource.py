@@ -87,7 +87,19 @@ class Spec(Ruled):
         return (*cls.rules, *freezes)
 
 
+class Input(Schema):
+    kind: Word
+    """The kind of the resource that the spec names."""
+    name: Word
+    """Its name."""
+    digest: Digest
+    """What it had made."""
+
+
 class Status(Schema):
+    pinned: ClassVar[tuple[str, ...]] = ()
+    """Choices made at the first start, which hold for an identical resource that is created later."""
+
     observed_generation: int | None = None
     """The generation of the spec that the operator has seen."""
     conditions: Annotated[
@@ -105,7 +117,7 @@ class Status(Schema):
     """The reason, for a person."""
     key: Word | None = None
     """Names its record and its journals in the store."""
-    inputs: Annotated[list[Digest], Field(max_length=8)] | None = None
+    inputs: Annotated[list[Input], Field(max_length=8)] | None = None
     """What the names in the spec stood for when the work began."""
 
     @property

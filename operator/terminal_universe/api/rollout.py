@@ -35,6 +35,10 @@ class RolloutSpec(Spec):
 
 
 class RolloutStatus(Status):
+    pinned: ClassVar = ("model",)
+
+    task: Digest | None = None
+    """The stored task."""
     model: Word | None = None
     """The model that was sampled."""
     mode: Word | None = None

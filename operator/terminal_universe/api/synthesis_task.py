@@ -70,6 +70,8 @@ class SynthesisTaskSpec(TaskPlan, Spec):
 
 
 class SynthesisTaskStatus(Status):
+    pinned: ClassVar = ("teachers",)
+
     task: Digest | None = None
     """The stored instruction and verifier, once they have passed their checks."""
     teachers: Annotated[list[ModelName], Field(max_length=64)] | None = None

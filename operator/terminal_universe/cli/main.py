@@ -16,7 +16,54 @@ def build_parser() -> argparse.ArgumentParser:
     replay.add_argument("paths", nargs="+", metavar="PATH", help="trajectories, or folders of them")
     replay.add_argument("--json", action="store_true", help="print one line of JSON for each trajectory")
     replay.add_argument("--out", type=Path, metavar="DIR", help="write the recovered files here")
+
+    run = commands.add_parser("run", help="the whole chain on this machine; run it again to resume")
+    _add_inputs(run)
+    run.add_argument("--out", type=Path, required=True, metavar="DIR", help="where the store and sft.jsonl go")
+    run.add_argument("--concurrency", type=_positive, metavar="N", help="stages at work at once (default: 8)")
+    run.add_argument("--sandbox", choices=["docker", "podman", "bubblewrap"], help="default: the first that works")
+    recordings = run.add_mutually_exclusive_group()
+    recordings.add_argument("--record", type=Path, metavar="DIR", help="also keep the models' replies here")
+    recordings.add_argument("--playback", type=Path, metavar="DIR", help="take replies from here, and call no model")
+
+    submit = commands.add_parser("submit", help="the whole chain on the cluster")
+    _add_inputs(submit)
+    submit.add_argument("-n", "--namespace", help="default: the kubeconfig's")
+    submit.add_argument("--no-wait", dest="wait", action="store_false", help="do not follow the progress")
+
+    export = commands.add_parser("export", help="write training data from a run's folder or from the cluster")
+    origin = export.add_mutually_exclusive_group()
+    origin.add_argument("run", nargs="?", type=Path, metavar="RUN", help="the --out of a `tu run`")
+    origin.add_argument("--cluster", action="store_true", help="read the operator's store (the default with no RUN)")
+    export.add_argument("-n", "--namespace", help="the operator's (default: the kubeconfig's, or the only one)")
+    export.add_argument("--format", choices=["messages"], default="messages")
+    export.add_argument("--out", type=Path, required=True, metavar="DIR", help="where sft.jsonl goes")
+    export.add_argument("--unverified", action="store_true", help="include rollouts of tasks that have no verifier")
+
+    operator = commands.add_parser("operator", help="run the operator, as the Helm chart does")
+    operator.add_argument("--config", type=Path, metavar="FILE", help="settings, as YAML")
+    operator.add_argument("--store", type=Path, required=True, metavar="DIR")
+    operator.add_argument("--namespace", action="append", required=True, help="to watch; may be repeated")
     return parser
+
+
+def _add_inputs(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="+", metavar="PATH", help="trajectories, manifests, or folders of them")
+    parser.add_argument("--config", type=Path, metavar="FILE", help="settings, as YAML")
+    options = parser.add_argument_group("for trajectories (a manifest says these things itself)")
+    options.add_argument("--mode", action="append", choices=["Intent", "SingleWorkspace"], help="default: both")
+    options.add_argument("--attempts", type=int, default=1, metavar="N", help="rollouts by each teacher (default: 1)")
+    options.add_argument("--image", help="the base image")
+    options.add_argument("--no-completion", dest="completion", action="store_false", help="leave gaps unfilled")
+    options.add_argument("--no-verifier", dest="verifier", action="store_false", help="leave Intent tasks unverified")
+    options.add_argument("--min-files", type=int, default=5, metavar="N", help="the seed filter's files (default: 5)")
+    options.add_argument("--min-lines", type=int, default=100, metavar="N", help="and its lines (default: 100)")
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
 
 
 def main() -> int:

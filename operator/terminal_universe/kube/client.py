@@ -52,6 +52,12 @@ class Kube:
     async def close(self) -> None:
         await self._session.close()
 
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
     async def request(
         self, method: str, path: str, body: object = None, *, query: Query = (), content_type: str = "application/json"
     ) -> Json:
@@ -111,7 +117,7 @@ class Kube:
 
     async def _credentials(self) -> Json:
         """Asked for each time, because tokens rotate."""
-        schemes = await self._configuration.auth_settings()
+        schemes: Any = await self._configuration.auth_settings()
         return {
             "headers": {scheme["key"]: scheme["value"] for scheme in schemes.values() if scheme["value"]},
             "server_hostname": self._configuration.tls_server_name,

@@ -1,0 +1,121 @@
+"""From what is named on the command line to resources, for `tu run` and `tu submit` alike."""
+
+import asyncio
+import re
+from argparse import Namespace
+from collections import deque
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from pydantic import ValidationError
+
+from terminal_universe.api.environment import Environment, EnvironmentSpec, Source, TrajectorySource
+from terminal_universe.api.kinds import KINDS
+from terminal_universe.api.resource import AnyResource, Metadata, Ref
+from terminal_universe.api.seed import Seed
+from terminal_universe.api.validation import explain
+from terminal_universe.cli.manifests import SUFFIXES, read_manifest
+from terminal_universe.cli.progress import Progress
+from terminal_universe.errors import Rejection, SetupError
+from terminal_universe.stages.intake import take_in
+from terminal_universe.stages.workers import Workers
+from terminal_universe.store.base import Store
+from terminal_universe.trajectories.sources import Fault, Row, read_rows
+
+PLACEHOLDER = Source(trajectories=[TrajectorySource(inline="{}")])
+
+
+def template(arguments: Namespace) -> EnvironmentSpec:
+    """The spec that the options ask for, still without its source."""
+    tasks = [
+        {"mode": mode, "verify": arguments.verifier or mode != "Intent", "rollouts": {"attempts": arguments.attempts}}
+        for mode in arguments.mode or ("Intent", "SingleWorkspace")
+    ]
+    options = {
+        "image": arguments.image,
+        "completion": arguments.completion,
+        "seedFilter": {"minFiles": arguments.min_files, "minLines": arguments.min_lines},
+    }
+    try:
+        return EnvironmentSpec.model_validate({"source": PLACEHOLDER, "tasks": tasks} | options)
+    except ValidationError as error:
+        raise SetupError("InvalidOptions", explain(error)) from error
+
+
+def sort_inputs(paths: list[str], namespace: str, progress: Progress) -> tuple[list[AnyResource], list[str]]:
+    """The manifests' resources, each after those that it may name, and the places that may hold trajectories."""
+    resources: dict[Ref, AnyResource] = {}
+    locations = []
+    for location in paths:
+        path = Path(location)
+        files = sorted(path.iterdir()) if path.is_dir() else [path]
+        manifests = [file for file in files if file.suffix in SUFFIXES and "://" not in location]
+        for manifest in manifests:
+            found = list(read_manifest(manifest, namespace))
+            if not found and manifest == path:
+                progress.refused(location, "it holds no resource of terminaluniverse.dev")
+            for resource in found:
+                if isinstance(resource, Rejection):
+                    progress.refused(str(manifest), resource.message)
+                elif resources.setdefault(resource.ref, resource).spec != resource.spec:
+                    progress.refused(str(manifest), f"{resource.ref} was given before, with another spec")
+        if any(file not in manifests and file.suffix != ".md" for file in files) or not files:
+            locations.append(location)
+    return sorted(resources.values(), key=lambda resource: list(KINDS).index(resource.kind)), locations
+
+
+@dataclass
+class Intake:
+    """Replays trajectories here, so that only seeds without secrets reach a store."""
+
+    store: Store
+    workers: Workers
+    progress: Progress
+    max_bytes: int
+    on_refusal: Callable[[str, Rejection], Awaitable[None]] | None = None
+
+    async def environments(
+        self, rows: Iterator[Row | Fault], spec: EnvironmentSpec, namespace: str
+    ) -> AsyncIterator[Environment]:
+        seen = set()
+        async for place, seed in self._seeds(rows):
+            digest = await self.store.save(seed)
+            if digest not in seen:
+                seen.add(digest)
+                source = Source(trajectories=[TrajectorySource(digest=digest)])
+                metadata = Metadata(name=_name(seed, digest), namespace=namespace)
+                self.progress.say(f"{place}: environment/{metadata.name}")
+                yield Environment(metadata=metadata, spec=spec.model_copy(update={"source": source}))
+
+    def rows(self, locations: list[str], skip: Path | None = None) -> Iterator[Row | Fault]:
+        """`skip` is the run's own folder, which may lie inside an input."""
+        for location in locations:
+            for row in read_rows(location, max_bytes=self.max_bytes):
+                if not (
+                    skip
+                    and Path(row.place).resolve().is_relative_to(skip)
+                    and not Path(location).resolve().is_relative_to(skip)
+                ):
+                    yield row
+
+    async def _seeds(self, rows: Iterator[Row | Fault]) -> AsyncIterator[tuple[str, Seed]]:
+        pending: deque[tuple[str, asyncio.Task[Seed]]] = deque()
+        while True:
+            while len(pending) <= self.workers.size and (row := await asyncio.to_thread(next, rows, None)):
+                pending.append((row.place, asyncio.create_task(self.workers.run(take_in, row))))
+            if not pending:
+                return
+            place, seed = pending.popleft()
+            try:
+                yield place, await seed
+            except Rejection as rejection:
+                self.progress.refused(place, rejection.message)
+                if self.on_refusal:
+                    await self.on_refusal(place, rejection)
+
+
+def _name(seed: Seed, digest: str) -> str:
+    """From the content alone, so that a trajectory that was moved or copied is the same work."""
+    project = re.sub(r"[^a-z0-9]+", "-", PurePosixPath(seed.root).name.lower())[:24].strip("-")
+    return f"{project or 'project'}-{digest.removeprefix('sha256:')[:10]}"

@@ -1,0 +1,137 @@
+"""`tu run`: the whole chain on this machine."""
+
+import asyncio
+import fcntl
+import hashlib
+import logging
+import signal
+from argparse import Namespace
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import asynccontextmanager, contextmanager
+from itertools import groupby
+from pathlib import Path
+
+from terminal_universe.api.endings import Ending
+from terminal_universe.api.records import StageRecord
+from terminal_universe.api.resource import AnyResource
+from terminal_universe.cli.export import STORE_FOLDER, export
+from terminal_universe.cli.inputs import Intake, sort_inputs, template
+from terminal_universe.cli.progress import Progress
+from terminal_universe.config.models import ModelSettings, Roles
+from terminal_universe.config.settings import Settings, load_settings
+from terminal_universe.engine.engine import Engine
+from terminal_universe.engine.objects import LocalObjects
+from terminal_universe.engine.services import open_services
+from terminal_universe.errors import Rejection, SetupError
+from terminal_universe.models.catalogue import open_models
+from terminal_universe.models.protocol import Model
+from terminal_universe.models.recording import Playback, Recorder
+from terminal_universe.stages.stage import Services
+from terminal_universe.store.folder import FolderStore
+
+NAMESPACE = "default"
+ENVIRONMENTS_FOR_EACH_SLOT = 2
+
+
+def main(arguments: Namespace) -> int:
+    logging.basicConfig(level=logging.WARNING, format="tu: %(message)s")
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    return asyncio.run(_run(arguments))
+
+
+async def _run(arguments: Namespace) -> int:
+    settings, progress = _settings(arguments), Progress()
+    store = FolderStore(arguments.out / STORE_FOLDER)
+    with _only_run_in(arguments.out):
+        async with _models(settings, arguments, progress) as models, open_services(settings, store, models) as services:
+            progress.say(f"Commands run in {services.launcher.description}.")
+            run = _LocalRun(services, progress)
+            try:
+                await run.everything(arguments)
+            finally:
+                await run.engine.stop(keep_sandboxes=False)
+        await export(store, arguments.out, unverified=run.unverified)
+    if progress.faults:
+        print("Some inputs could not be read, or met an error: see above. Run again to retry only those.")
+    return int(progress.faults > 0)
+
+
+def _settings(arguments: Namespace) -> Settings:
+    settings = load_settings(arguments.config)
+    if arguments.concurrency:
+        settings.limits.concurrency = arguments.concurrency
+    if arguments.sandbox:
+        settings.sandbox.launcher = arguments.sandbox
+    if arguments.playback:
+        settings.models, settings.roles = {Playback.name: ModelSettings()}, Roles()
+    return settings
+
+
+@contextmanager
+def _only_run_in(folder: Path) -> Iterator[None]:
+    try:
+        lock = (folder / STORE_FOLDER / "lock").open("w")
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError as error:
+        cause = "another `tu run` is using it" if isinstance(error, BlockingIOError) else error.strerror
+        raise SetupError("CannotWrite", f"cannot work in {folder}: {cause}") from error
+    with lock:
+        yield
+
+
+@asynccontextmanager
+async def _models(settings: Settings, arguments: Namespace, progress: Progress) -> AsyncIterator[Mapping[str, Model]]:
+    if arguments.playback:
+        progress.say(f"No model is called: replies come from the model-written recording in {arguments.playback}.")
+        yield {Playback.name: Playback(arguments.playback)}
+        return
+    settings.teachers()  # raises if there is no model at all
+    async with open_models(settings.models) as models:
+        await asyncio.gather(*(model.check_reachable() for model in models.values()))
+        yield {name: Recorder(model, arguments.record) if arguments.record else model for name, model in models.items()}
+
+
+class _LocalRun:
+    def __init__(self, services: Services, progress: Progress) -> None:
+        self.unverified = False
+        """Whether anything in this run asked to go without a verifier."""
+        self._services = services
+        self._progress = progress
+        self._objects = LocalObjects(progress)
+        self.engine = Engine(services, self._objects, names_may_appear=False)
+
+    async def everything(self, arguments: Namespace) -> None:
+        spec, services = template(arguments), self._services
+        resources, locations = sort_inputs(arguments.paths, NAMESPACE, self._progress)
+        for _, of_one_kind in groupby(resources, lambda resource: resource.kind):
+            await asyncio.gather(*map(self._finish, of_one_kind))
+
+        # A corpus may not fit in memory, so only a window of it is ever in the engine.
+        intake = Intake(
+            services.store, services.workers, self._progress, services.settings.limits.trajectory_bytes, self._refused
+        )
+        window = asyncio.Semaphore(ENVIRONMENTS_FOR_EACH_SLOT * services.settings.limits.concurrency)
+
+        async def pass_through(environment: AnyResource) -> None:
+            await self._finish(environment)
+            for deleted in self._objects.delete(environment.ref):
+                self.engine.forget(deleted.ref, deleted.metadata.uid)
+            window.release()
+
+        running: set[asyncio.Task[None]] = set()
+        async for environment in intake.environments(intake.rows(locations, arguments.out.resolve()), spec, NAMESPACE):
+            await window.acquire()
+            running.add(task := asyncio.create_task(pass_through(environment)))
+            task.add_done_callback(running.discard)
+        await asyncio.gather(*running)
+
+    async def _finish(self, resource: AnyResource) -> None:
+        plans = getattr(resource.spec, "tasks", [resource.spec])
+        self.unverified |= any(not getattr(plan, "verify", True) for plan in plans)
+        await self.engine.finish(await self._objects.create(resource))
+
+    async def _refused(self, place: str, rejection: Rejection) -> None:
+        key = hashlib.sha256(place.encode(errors="replace")).hexdigest()[:32]
+        await self.engine.ledger.write_stage(
+            key, StageRecord(stage="replay", subject=place, ending=Ending.of(rejection))
+        )

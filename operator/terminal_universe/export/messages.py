@@ -1,0 +1,90 @@
+"""SFT records in OpenAI's chat shape, as JSON Lines."""
+
+import hashlib
+import json
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from terminal_universe.api.documents import Json, Segment, Task, Transcript
+from terminal_universe.api.records import RECORDS, Record
+from terminal_universe.api.rollout import Rollout
+from terminal_universe.errors import SetupError
+from terminal_universe.store.base import Store
+
+FORMAT_VERSION = 1
+
+
+@dataclass
+class Written:
+    records: int = 0
+    rollouts: int = 0
+    unverified_left_out: int = 0
+
+
+async def write_messages(store: Store, path: Path, *, unverified: bool) -> Written:
+    """The file appears only when it is whole."""
+    rollouts = [record.resource async for record in store.scan(Record, f"{RECORDS}/{Rollout.plural}")]
+    written, partial = Written(), path.with_name(f".{path.name}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with partial.open("w", encoding="utf-8") as file:
+            for rollout in sorted(rollouts, key=lambda rollout: (rollout.ref, rollout.status.key)):
+                assert isinstance(rollout, Rollout)
+                if rollout.status.outcome == "Passed" or (rollout.status.outcome == "Completed" and unverified):
+                    written.rollouts += 1
+                    async for record in _records(store, rollout):
+                        file.write(json.dumps(record) + "\n")
+                        written.records += 1
+                elif rollout.status.outcome == "Completed":
+                    written.unverified_left_out += 1
+        partial.replace(path)
+    except OSError as error:
+        raise SetupError("CannotWrite", f"cannot write {path}: {error.strerror}") from error
+    return written
+
+
+async def _records(store: Store, rollout: Rollout) -> AsyncIterator[Json]:
+    status = rollout.status
+    task = await store.load(Task, status.task or "")
+    transcript = await store.load(Transcript, status.transcript or "")
+    for number, segment in enumerate(transcript.segments, 1):
+        yield {
+            "version": FORMAT_VERSION,
+            "id": f"{status.key}-{number}",
+            "messages": _messages(segment),
+            "tools": transcript.tools,
+            "verified": status.outcome == "Passed",
+            "provenance": {
+                "namespace": rollout.metadata.namespace,
+                "environment": task.workspace.environment,
+                "task": task.name,
+                "rollout": rollout.metadata.name,
+                "segment": number,
+                "segments": len(transcript.segments),
+                "mode": task.mode,
+                "model": transcript.model,
+                "scaffold": rollout.spec.scaffold,
+                "sampling": transcript.sampling,
+                "system_prompt_sha256": hashlib.sha256(segment.messages[0]["content"].encode()).hexdigest(),
+                "image": task.workspace.image,
+                "completed_by": task.workspace.completed_by,
+                "verifier_author": task.verifier_author,
+                "seed": task.workspace.seed,
+                "verifier": task.verifier,
+                "snapshot": status.snapshot,
+                "report": status.report,
+            },
+        }
+
+
+def _messages(segment: Segment) -> list[Json]:
+    messages = [
+        {"reasoning_content" if key == "reasoning" else key: value for key, value in message.items()}
+        for message in segment.messages
+    ]
+    for place in segment.malformed:
+        messages[place]["weight"] = 0
+    while messages[-1]["role"] != "assistant" and len(messages) > 2:  # results that the model never read
+        messages.pop()
+    return messages

@@ -1,0 +1,93 @@
+"""An agent fills the gaps of a replayed workspace, so that the request can be carried out but has not been."""
+
+from terminal_universe.agent.loop import Agent
+from terminal_universe.agent.prompting import prompt
+from terminal_universe.agent.tools import Arguments, Tool, ToolError
+from terminal_universe.agent.toolsets import working_tools
+from terminal_universe.api.documents import Workspace
+from terminal_universe.api.seed import Seed, SeedFile
+from terminal_universe.replay.render import GAP_MARK
+from terminal_universe.sandbox.protocol import WORKSPACE, Sandbox
+from terminal_universe.sandbox.snapshots import changed_files
+from terminal_universe.stages.completion_guard import WithheldSolution, recovered_line_faults
+from terminal_universe.stages.prepare import TIDY, laid_files
+from terminal_universe.stages.stage import Result, Stage, answer_of
+from terminal_universe.store.folder import FolderStore
+
+LISTED_FILES = 300
+SHOWN_FAULTS = 20
+CHECKED_BYTES = 64 * 2**20
+NOT_PLAIN_FILES = r"""
+while IFS= read -rd '' path; do [[ -f $path && ! -L $path && ! -L ${path%/*} ]] || printf '%s\0' "$path"; done
+"""
+
+
+class Submit(Arguments):
+    """Hand in the workspace as it is now."""
+
+    summary: str
+    """What you added, and what you had to leave out."""
+    setup_script: str = ""
+    """The bash commands that install the dependencies on a fresh system, if there are any."""
+
+
+async def complete(stage: Stage, workspace: Workspace) -> Result:
+    model = stage.services.model(stage.settings.model_for("completion"))
+    seed = await stage.store.load(Seed, workspace.seed)
+    journal, sandbox = await stage.enter(workspace, network=True, snapshots=True)
+
+    async def check(_: Submit, _once: str) -> str:
+        await sandbox.script(TIDY)
+        snapshot = await sandbox.snapshot()
+        if faults := await _faults(stage.store, sandbox, seed, snapshot):
+            more = [f"And {len(faults) - SHOWN_FAULTS} more."] if len(faults) > SHOWN_FAULTS else []
+            raise ToolError("\n".join(["the workspace is not accepted.", *faults[:SHOWN_FAULTS], *more]))
+        return snapshot
+
+    agent = Agent(
+        system=prompt("complete.system", gap_mark=GAP_MARK),
+        request=prompt("complete", requests=workspace.requests, inventory=inventory(seed)),
+        tools=working_tools(sandbox),
+        submit=Tool(Submit, check),
+    )
+    conclusion = await stage.converse(agent, model, journal)
+    answer = answer_of(conclusion, Submit, "the completion agent", "CompletionBrokeRules")
+    setup = [*workspace.setup, *filter(None, [answer.setup_script.strip()])]
+    completed = workspace.model_copy(
+        update={"snapshot": conclusion.receipt, "setup": setup, "completed_by": model.name}
+    )
+    return await stage.result("Completed", "Completed", answer.summary, completed)
+
+
+async def _faults(store: FolderStore, sandbox: Sandbox, seed: Seed, snapshot: str) -> list[str]:
+    """Content is read from the snapshot, because that is what later stages get."""
+    recovered = {f"{WORKSPACE}/{path}": content for path, content in laid_files(seed).items()}
+    listing = await sandbox.script(NOT_PLAIN_FILES, stdin="".join(f"{path}\0" for path in recovered).encode())
+    gone = listing.stdout.decode(errors="replace").split("\0")[:-1]
+    faults = [f"{path} was recovered, and must stay a plain file in its place." for path in gone]
+    solution = WithheldSolution(seed)
+    async for path, content in changed_files(store, snapshot, max_bytes=CHECKED_BYTES):
+        faults += solution.faults(path, content)
+        if path in recovered:
+            recovered[path] = content or b""
+    for path, content in recovered.items():
+        faults += recovered_line_faults(path, seed.files[path.removeprefix(f"{WORKSPACE}/")], content)
+    return list(dict.fromkeys(faults))
+
+
+def inventory(seed: Seed) -> str:
+    """Those with content come first, then the nearest to the root, since a listing may name thousands."""
+    paths = sorted(seed.files, key=lambda path: (not seed.files[path].spans, path.count("/"), path))
+    lines = [f"{path}: {_state(seed.files[path])}" for path in sorted(paths[:LISTED_FILES])]
+    if len(paths) > LISTED_FILES:
+        lines.append(f"({len(paths) - LISTED_FILES} more files are not listed.)")
+    return "\n".join(lines) or "Nothing: no file of the project was seen."
+
+
+def _state(file: SeedFile) -> str:
+    if file.complete:
+        return "whole"
+    if not file.spans:
+        return "existed, but was never seen, and is not in the workspace"
+    known = sum(len(span.lines) for span in file.spans)
+    return f"has gaps, {known} of {file.line_count or 'an unknown number of'} lines recovered"

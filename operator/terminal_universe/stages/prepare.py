@@ -1,0 +1,81 @@
+"""Lay a seed's files in a sandbox, and make the first snapshot."""
+
+import io
+import re
+import shlex
+import tarfile
+
+from terminal_universe.api.documents import Workspace
+from terminal_universe.api.environment import EnvironmentSpec
+from terminal_universe.api.seed import Seed
+from terminal_universe.errors import Rejection, SetupError
+from terminal_universe.redaction.text import redact
+from terminal_universe.replay.render import render
+from terminal_universe.sandbox.protocol import WORKSPACE, Sandbox
+from terminal_universe.stages.stage import Result, Stage
+
+SETUP_SECONDS = 3600
+LAID_AT = 1_700_000_000  # fixed, and not zero, which zip files and so wheels cannot hold
+
+# The link keeps paths in the project's own files working. It never displaces anything of the image's.
+UNPACK = """
+tar -x --no-same-owner || exit
+[[ $1 == /app || $1 == /app/* || $1 == /.tu* || -e $1 ]] || { mkdir -p -- "${1%/*}/" && ln -s /app "$1"; } || true
+"""
+# History may hold the solution, and so may the bytecode of a file that was changed and changed back.
+TIDY = r"find /app \( -name .git -o -name .hg -o -name .svn -o -name __pycache__ \) -prune -exec rm -rf -- {} +"
+
+
+def laid_files(seed: Seed) -> dict[str, bytes]:
+    """A file known only to exist is left out: an empty one in its place would be wrong."""
+    return {path: render(file).encode() for path, file in seed.files.items() if file.spans or file.complete}
+
+
+def move_root(text: str, root: str) -> str:
+    if not root.startswith("/") or root == "/":
+        return text
+    return re.sub(rf"(?<![\w./~-]){re.escape(root)}(?![\w-]|\.\w)", WORKSPACE, text)
+
+
+async def prepare(stage: Stage, spec: EnvironmentSpec, seed_digest: str) -> Result:
+    seed = await stage.store.load(Seed, seed_digest)
+    sandbox_spec = stage.sandbox_spec("1", spec.image or "", spec.resources, network=bool(spec.setup), snapshots=True)
+    sandbox = await stage.start_sandbox(sandbox_spec)
+    files = laid_files(seed)
+    old_root = seed.root if seed.root.startswith("/") else WORKSPACE
+    unpacked = await sandbox.script(UNPACK, old_root, stdin=_archive(files))
+    if unpacked.exit_code != 0:
+        raise Rejection("FilesConflict", f"the files cannot be laid out: {unpacked.stderr.decode(errors='replace')}")
+    if spec.setup:
+        await _run_setup(sandbox, spec.setup)
+    workspace = Workspace(
+        environment=stage.owner.name,
+        seed=seed_digest,
+        snapshot=await sandbox.snapshot(),
+        image=sandbox.image,
+        resources=spec.resources,
+        requests=[move_root(request, seed.root) for request in seed.requests],
+        setup=[redact(spec.setup)] if spec.setup else [],
+    )
+    return await stage.result("Completed", "Prepared", f"{len(files)} files in {WORKSPACE}", workspace)
+
+
+async def _run_setup(sandbox: Sandbox, script: str) -> None:
+    result = await sandbox.run(f"bash -ec {shlex.quote(script)}", timeout_seconds=SETUP_SECONDS)
+    if result.exit_code != 0:
+        how = f"ran for over {SETUP_SECONDS} s" if result.exit_code is None else f"exited with {result.exit_code}"
+        raise SetupError(
+            "SetupFailed", f"the setup script {how}: {redact(result.output.decode(errors='replace'))[-700:]}"
+        )
+    await sandbox.script(TIDY)
+
+
+def _archive(files: dict[str, bytes]) -> bytes:
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode="w") as archive:
+        for path, data in sorted(files.items()):
+            entry = tarfile.TarInfo(path)
+            entry.size, entry.mtime = len(data), LAID_AT
+            entry.mode = 0o755 if data.startswith(b"#!") else 0o644  # a trajectory seldom shows modes
+            archive.addfile(entry, io.BytesIO(data))
+    return buffer.getvalue()

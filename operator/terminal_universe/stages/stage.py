@@ -1,0 +1,124 @@
+"""What a stage is given, and what it gives back."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from terminal_universe import metrics
+from terminal_universe.agent.loop import Agent, Conclusion, converse
+from terminal_universe.agent.tools import A
+from terminal_universe.api.base import Document
+from terminal_universe.api.documents import Workspace
+from terminal_universe.api.endings import Ending, Outcome, Usage, one_line
+from terminal_universe.api.resources import Resources
+from terminal_universe.config.settings import Settings
+from terminal_universe.errors import Rejection, SetupError
+from terminal_universe.models.protocol import Model
+from terminal_universe.sandbox.protocol import Launcher, Owner, Sandbox, SandboxBroken, SandboxLost, SandboxSpec
+from terminal_universe.stages.workers import Workers
+from terminal_universe.store.folder import FolderStore
+from terminal_universe.store.journal import Journal
+
+
+@dataclass(frozen=True)
+class Services:
+    settings: Settings
+    store: FolderStore
+    launcher: Launcher
+    models: Mapping[str, Model]
+    workers: Workers
+
+    def model(self, name: str) -> Model:
+        if name not in self.models:
+            known = ", ".join(self.models) or "none"
+            raise SetupError("UnknownModel", f"no model named {name!r} is configured. There are: {known}")
+        return self.models[name]
+
+
+class Result(NamedTuple):
+    ending: Ending
+    output: str | None
+    """The digest of what the stage made."""
+
+
+class Start(Document):
+    """A journal's first entry ties it to one sandbox, so that old observations never meet another filesystem."""
+
+    sandbox: str
+
+
+class Stage:
+    def __init__(self, services: Services, owner: Owner, key: str, name: str) -> None:
+        self.services = services
+        self.store = services.store
+        self.settings = services.settings
+        self.owner = owner
+        self.name = name
+        self.usage = Usage()
+        self.sandboxes: set[str] = set()
+        self._key = key
+
+    async def result(self, outcome: Outcome, reason: str, message: str, output: Document | None) -> Result:
+        ending = Ending(outcome=outcome, reason=reason, message=one_line(message))
+        return Result(ending, await self.store.save(output) if output else None)
+
+    def sandbox_spec(
+        self,
+        label: str,
+        image: str,
+        resources: Resources,
+        *,
+        network: bool = False,
+        runner: bool = False,
+        snapshots: bool = False,
+    ) -> SandboxSpec:
+        name = f"tu-{self.name}-{self._key[:16]}-{label}"
+        return SandboxSpec(name, self.owner, image, resources, network=network, runner=runner, snapshots=snapshots)
+
+    async def start_sandbox(self, spec: SandboxSpec) -> Sandbox:
+        self.sandboxes.add(spec.name)
+        with metrics.SANDBOX_START_SECONDS.time():
+            return await self.services.launcher.start(spec)
+
+    async def remove_sandbox(self, name: str) -> None:
+        await self.services.launcher.remove(SandboxSpec(name, self.owner))
+        self.sandboxes.discard(name)
+
+    async def journal(self) -> Journal:
+        return await Journal.latest(self.store, self._key, self.name)
+
+    async def enter(
+        self, workspace: Workspace, *, network: bool = False, snapshots: bool = False
+    ) -> tuple[Journal, Sandbox]:
+        """The attempt that was under way if its sandbox is still there, and otherwise a new one."""
+        journal = await self.journal()
+        base = self.sandbox_spec("", workspace.image, workspace.resources, network=network, snapshots=snapshots)
+        if journal.replaying:
+            spec = replace(base, name=f"{base.name}{journal.attempt}")
+            self.sandboxes.add(spec.name)
+            try:
+                return journal, await self.services.launcher.attach(spec, (await journal.recall(Start)).sandbox)
+            except SandboxLost:
+                await self.remove_sandbox(spec.name)
+                journal = journal.successor()
+        sandbox = await self.start_sandbox(replace(base, name=f"{base.name}{journal.attempt}"))
+        try:
+            await sandbox.restore(workspace.snapshot)
+        except SandboxBroken as error:
+            raise Rejection("WorkspaceUnusable", f"the workspace cannot be restored: {error}") from error
+        await journal.append(Start(sandbox=sandbox.identity))
+        return journal, sandbox
+
+    async def converse(self, agent: Agent, model: Model, journal: Journal) -> Conclusion:
+        conclusion = await converse(agent, model, journal, f"{self.owner.name}.{self.name}")
+        self.usage = conclusion.transcript.usage
+        return conclusion
+
+
+def answer_of(conclusion: Conclusion, kind: type[A], who: str, refused_reason: str = "NoUsableAnswer") -> A:
+    """The answer that the agent submitted. If there is none, the input is rejected."""
+    if isinstance(conclusion.answer, kind):
+        return conclusion.answer
+    transcript = conclusion.transcript
+    reason = refused_reason if transcript.stop_reason == "AnswerRefused" else "NoUsableAnswer"
+    raise Rejection(reason, f"{who} gave no usable answer ({transcript.stop_reason}): {transcript.stop_detail}")
