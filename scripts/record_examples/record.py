@@ -7,6 +7,7 @@ come from NAME.yaml beside this file. The agent must run on the system's Python 
 """
 
 import argparse
+import itertools
 import json
 import shutil
 import subprocess
@@ -63,11 +64,12 @@ def main() -> None:
     trajectory = record(options.name, example, options.installed_in)
 
     if example["agent"] == "Claude Code":
-        records = [(line, json.loads(line)) for line in trajectory.splitlines()]
-        kept = [(line, row) for line, row in records if row["type"] in ("user", "assistant") and not row.get("isMeta")]
-        trajectory = "\n".join(line for line, _ in kept)
-        version = kept[0][1]["version"]
-        note = "Only user and assistant records are kept: those of its own prompts, attachments and state are dropped."
+        rows = [row for row in map(json.loads, trajectory.splitlines()) if row["type"] in ("user", "assistant")]
+        for parent, row in itertools.pairwise(rows):
+            row["parentUuid"] = parent["uuid"]
+        trajectory = "\n".join(json.dumps(row, separators=(",", ":")) for row in rows)
+        version = rows[0]["version"]
+        note = "Records that hold only its own prompts, attachments or state are dropped, and the rest are linked up."
     else:
         version = json.loads(trajectory)["info"]["mini_version"]
         note = "It ran with short prompt templates in place of its own, and its file is unchanged."
