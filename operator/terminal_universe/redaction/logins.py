@@ -10,7 +10,10 @@ _ARGUMENT = r"""(?:'(?P<single>[^'\n]{1,256}+)'|"(?P<double>[^"\n]{1,256}+)"|(?P
 _OPTIONS = r"[^\n|;]{0,200}?"
 
 # Patterns over the folded text. The last group that matches is the secret.
-_URL = re.compile(r"""://(?P<user>[^\s:/"'`<>]{0,128}+):(?P<secret>[^\s/"'`<>]{1,2048})@(?=[\w\[$%{])""")
+_URL = re.compile(
+    r"""://(?P<user>[^\s:/"'`<>\[]{0,128}+):(?!(?:\d{0,5}|port|\$\w{1,40})[/,])"""
+    r"""(?P<secret>[^\s/"'`<>]{1,2048}|(?:(?!://)[^\s@"'`<>]){1,100}+)@(?=[\w\[$%{])"""
+)
 _CHOSEN = [
     re.compile(pattern)
     for pattern in (
@@ -28,15 +31,15 @@ _CHOSEN = [
 # MySQL's -P is the port, so this one needs the text's own case.
 _MYSQL = re.compile(rf"m(?:ysql|ariadb)\w{{0,8}}+ {_OPTIONS}(?<= )-p{_ARGUMENT}")
 _AUTHORIZATION = re.compile(
-    r"""authorization\\?["']?\]?[ ]?[:=,][ ]?\\?["']?(?:(?:basic|bearer|token|bot|apikey) )?(?P<secret>[\w.~+/=|:-]{8,}+)"""
+    r"""authorization\\?["']?\]?[ ]?[:=,][ ]?\\?["']?"""
+    r"""(?:(?:basic|bearer|token|bot|apikey) )?(?![a-z]{0,40}authorization)(?P<secret>[\w.~+/=|:-]{8,}+)"""
 )
 _GENERATED = [
     re.compile(pattern)
     for pattern in (
         r"bearer (?P<secret>[\w.~+/=|-]{16,}+)",
-        r"://(?P<secret>[\w-]{20,256}+)(?::(?:x-oauth-basic)?)?@",
-        r"sig(?:nature)?=(?<=[?&-]sig=)(?P<secret>[\w%+/=-]{32,}+)",
-        r"signature=(?<=-signature=)(?P<secret>[\w%+/=-]{32,}+)",
+        r"https?://(?P<secret>[\w-]{20,256}+)(?::(?:x-oauth-basic)?)?@",
+        r"sig(?:(?<=[?&]sig)|nature(?<=-signature))=(?P<secret>[\w%+/=-]{32,}+)",
     )
 ]
 _COOKIES = re.compile(r"cookie: [^\n]++")

@@ -1,6 +1,7 @@
 """Finds the secrets in some passages, and replaces each wherever it stands in any of them."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from urllib.parse import quote, unquote
 
@@ -11,6 +12,9 @@ from terminal_universe.redaction.findings import Finding, Passage
 
 # From this length on, a secret is replaced even inside a longer word.
 _UNMISTAKABLE = 12
+# A replacement changes the context of what is near it, and can bring another secret to light.
+_PASSES = 4
+_ACCOUNT = re.compile(r"""user(?:name)?["']? ?[:=] ?["']?([a-z_]{1,20}+)\b""")
 
 
 def redact(text: str) -> str:
@@ -21,29 +25,36 @@ def redact(text: str) -> str:
 
 def redact_together(passages: Sequence[Passage], ordinary: frozenset[str] = frozenset()) -> tuple[list[str], int]:
     """Each passage's text with placeholders, and the number of different secrets. `ordinary` values are none."""
-    found = [[f for f in find(passage) if passage.text[f.start : f.end] not in ordinary] for passage in passages]
-    secrets = {
-        passage.text[f.start : f.end]
-        for passage, findings in zip(passages, found, strict=True)
-        for f in _merge(findings)
-    }
+    secrets: set[str] = set()
+    for _ in range(_PASSES):
+        passages, replaced = _redact_once(passages, ordinary)
+        if not replaced:
+            break
+        secrets |= replaced
+    return [passage.text for passage in passages], len(secrets)
+
+
+def _redact_once(passages: Sequence[Passage], ordinary: frozenset[str]) -> tuple[Sequence[Passage], set[str]]:
+    found = [(p, [f for f in find(p) if p.text[f.start : f.end] not in ordinary]) for p in passages]
+    secrets = {passage.text[start:end] for passage, findings in found for start, end in _merge(findings)}
     if not secrets:
-        return [passage.text for passage in passages], 0
+        return passages, secrets
     spellings = {spelling for secret in secrets for spelling in (secret, unquote(secret), quote(_bytes(secret), ""))}
     repeats = BytesAhoCorasick(
         [_bytes(spelling) for spelling in spellings if len(spelling) >= 4 and "\n" not in spelling],
         MatchKind.LeftmostLongest,
         Implementation.ContiguousNFA,
     )
-    texts = [
-        _replace(passage.text, [*findings, *_occurrences(repeats, passage.text)])
-        for passage, findings in zip(passages, found, strict=True)
-    ]
-    return texts, len(secrets)
+    return [
+        Passage(_replace(p.text, [*findings, *_occurrences(repeats, p.text)]), p.path) for p, findings in found
+    ], secrets
 
 
 def find(passage: Passage) -> list[Finding]:
-    return [finding for rules in (tokens, private_keys, settings, logins) for finding in rules.find(passage)]
+    found = [finding for rules in (tokens, private_keys, settings, logins) for finding in rules.find(passage)]
+    # A password that repeats the user's name is a development default. Replacing it would rename the user too.
+    accounts = set(_ACCOUNT.findall(passage.folded)) if found else set()
+    return [finding for finding in found if passage.text[finding.start : finding.end] not in accounts]
 
 
 def placeholder(secret: str) -> str:

@@ -56,8 +56,11 @@ def find(passage: Passage) -> Iterator[Finding]:
 def is_issued(value: str) -> bool:
     """Whether an issuer drew the value at random, so that nobody can guess it."""
     # Anyone who runs a gateway can choose a key that starts with "sk-", so a short one proves nothing.
-    return bool(_TOKEN.fullmatch(value)) and not (value.startswith("sk-") and len(value) < 35) and _is_genuine(value)
+    return (
+        bool(_TOKEN.fullmatch(value)) and not (value.startswith("sk-") and len(value) < 35) and values.is_random(value)
+    )
 
 
 def _is_genuine(token: str) -> bool:
-    return not values.is_masked(token) and not values.is_words(token[4:])
+    is_name = token.count("-") + token.count("_") + token.count("/") >= 3 and values.is_words(token)
+    return not is_name and not values.is_masked(token)

@@ -1,45 +1,52 @@
 """What a value looks like: random, a stand-in for a secret, or a reference to one."""
 
 import re
+from urllib.parse import unquote
 
 MARK = "REDACTED"
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
+_NAME = re.compile(r"(?:(?:[A-Z]?[a-z]{1,15}+|[A-Z]{1,15}+|(?=[0-9]))[0-9]{0,3}+(?:[_./:-]++|$)){2,}+")
+_SPEAKABLE = re.compile(r"(?=.{3,14}$)[^aeiouy\d]{0,3}+(?:[aeiouy]{1,3}+[^aeiouy]{0,3}+)++s?", re.IGNORECASE)
+_UNUSUAL = re.compile(r"[0-9!@#%&*+]")
 _MASK = re.compile(rf"{MARK}|EXAMPLE|x{{5}}|X{{5}}|\*\*\*|\.\.\.|…")
 _REFERENCE = re.compile(
     r"""
-      \$[{(] | \{\{ | \#\{ | <% | %\( | \{[\w.\[\]'"]{0,60}\}     # interpolation, anywhere in the value
-    | ^(?: \$[A-Za-z_][a-z_]*\d? | \$[A-Z_0-9]+ | %\w+% | %[sr] | @\w+@ | __\w+__ | <.*> | \[.*\] )$
-    | ^(?: \$[A-Z_]{3} | \$env: | ` | ~/ | \.\.?/ | [A-Z]:\\ | ENC[\[(] | arn: | vault: | [a-z]{2,12}:// )
-    | ^(?: /[a-z0-9_.-]++ ){2,}+/?$
-    | \.(?:txt|json|pem|key|ya?ml|env|p12)$
+      \$\{\w | \$\([A-Za-z_]{3,}+(?:[ )]|$) | \{\{ | \#\{\w | <%= | %\(\w++\)[sr] | \{[\w.()\[\]'"]{0,60}+\}
+    | ^(?: \$[A-Za-z][a-z_]*+\d? | \$[A-Z_0-9]++ | %\w++% | %[sr] | @\w++@ | __\w++__ | <.*> | \[.*\][*+]? )$
+    | ^(?: \$[A-Z_]{3} | \$[({] | \$env: | ` | [{\[]["' ] | ENC[\[(] | arn: | vault: | [a-z]{2,12}:// )
+    | ^(?: \{[a-z_]{3,}+(?:[.(\[]|$) | os\.environ | process\.env )
+    | ^[*&!][A-Za-z_-]++(?:[ ]|$)                                           # a YAML alias, anchor or tag
+    | ^(?:npm:|workspace:)?(?:[\^~]|[<>=]=?[ ]?|v)?\d{1,3}(?:\.[\dx]{1,3}){1,2}(?:[ (-]|$)  # a package's version
+    | ^(?: ~/ | \.\.?/ | [A-Z]:\\ ) | ^(?:/[a-z0-9_.-]++){2,}+/?$ | \.(?:txt|json|pem|key|ya?ml|env|p12)$
     """,
     re.VERBOSE | re.ASCII,
 )
-_INVITATIONS = frozenset(
-    "your yours example placeholder changeme replace replaceme insert here dummy fake sample todo redacted xxx".split()  # noqa: SIM905
+_INVITATION = re.compile(
+    r"yours?|example|placeholder|changeme|replace|replaceme|insert|here|dummy|fake|sample|todo|xxx"
 )
 _FIXTURE_WORDS = re.compile(
-    r"""(?:
+    r"""
       password|passwd|passphrase|pass|pwd|pw|secret|token|key|api|access|auth|bearer|basic|client|private|jwt|refresh
-    | testing|test|mock|demo|development|dev|local|default|temp|some|my|the|an?|new|old|other|another|wrong|bad|invalid
-    | valid|super|very|top|not|so|no|is|change|me|this|it|in|production|user|name|admin|root|guest|foo|bar|baz|abc(?:def?)?
-    | postgres(?:ql)?|mysql|mariadb|redis|mongo|minio|rabbitmq|elastic|db|app|value|string|str|text|hidden|required|optional
-    | true|false|none|null|nil|undefined|empty|yes|on|off|enabled|disabled|x|123(?:4(?:5(?:6(?:7(?:8(?:90?)?)?)?)?)?)?
-    | [0-9](?![0-9])|[ _.-]
-    )""",
+    | testing|test|mock|demo|development|dev|local|default|temp|some|my|the|another|new|old|other|wrong|bad|invalid
+    | valid|super|very|top|not|change|me|this|production|user|name|admin|root|guest|foo|bar|baz|abc(?:def?)?|redacted
+    | postgres(?:ql)?|mysql|mariadb|redis|mongo|minio|rabbitmq|elastic|db|app|value|string|str|text|hidden|required
+    | optional|true|false|none|null|nil|undefined|empty|yes|enabled|disabled|off|on|no|so|is|it|in|an?|x
+    | 123(?:4(?:5(?:6(?:7(?:8(?:90?)?)?)?)?)?)?|(?<![0-9])[0-9](?![0-9])|[ _.-]
+    """,
     re.VERBOSE,
 )
 
 
 def starts_word(text: str, position: int) -> bool:
-    """Whether no letter or digit runs into this position. An escape such as `\\n` or `%3D` separates too."""
-    before = text[max(0, position - 3) : position]
-    return not _is_alphanumeric(before[-1:]) or before[-2:-1] == "\\" or before[-3:-2] == "%"
+    """Whether no letter or digit runs into this position. An escape such as `\\n`, `%3D`, a colour or `-p` separates too."""
+    before = text[max(0, position - 12) : position]
+    return not re.search(r"[A-Za-z0-9]\Z", before) or bool(re.search(r"(?:\\\w|%\w\w|\[[\d;]*m| -p)\Z", before))
 
 
 def ends_word(text: str, position: int) -> bool:
-    return not _is_alphanumeric(text[position : position + 1])
+    # Chinese and Japanese put no space around a pasted key, so only ASCII joins a word.
+    return not re.match(r"[A-Za-z0-9]", text[position : position + 1])
 
 
 def words(value: str) -> list[str]:
@@ -48,13 +55,23 @@ def words(value: str) -> list[str]:
 
 def is_words(value: str) -> bool:
     """Whether it reads like a name: a few whole words, and hardly a digit."""
+    if _NAME.fullmatch(value):
+        return True
     pieces = _WORD.findall(value)
-    in_words = [len(piece) for piece in pieces if piece.isalpha() and 3 <= len(piece) <= 14]
-    return sum(in_words) >= 0.75 * sum(map(len, pieces)) and sum(in_words) >= 4 * len(in_words)
+    if sum(map(str.isdigit, pieces)) > 2:
+        return False
+    spoken = [len(piece) for piece in pieces if _SPEAKABLE.fullmatch(piece)]
+    letters = len(value) - sum(map(value.count, " _./:-"))
+    return sum(spoken) >= 0.75 * letters and sum(spoken) >= 4 * len(spoken)
 
 
 def is_random(value: str) -> bool:
-    return len(value) >= 16 and " " not in value and len(set(value)) >= 8 and not is_words(value)
+    return len(value) >= 16 and value.isascii() and " " not in value and len(set(value)) >= 8 and not is_words(value)
+
+
+def is_unusual(value: str) -> bool:
+    """Whether it has a digit or a symbol of the kind that people add to a password."""
+    return bool(_UNUSUAL.search(value))
 
 
 def is_masked(value: str) -> bool:
@@ -66,11 +83,6 @@ def is_stand_in(value: str) -> bool:
     """Whether it only holds a secret's place: a reference, a mask, a manual's placeholder or a test's fixture."""
     if is_masked(value) or _REFERENCE.search(value):
         return True
-    if not _FIXTURE_WORDS.sub("", value.lower()):
+    if not _FIXTURE_WORDS.sub("", value.lower()) or words(unquote(value)) == ["pass", "word"]:
         return True
-    return not _INVITATIONS.isdisjoint(words(value)) and (is_words(value) or not any(map(str.isdigit, value)))
-
-
-def _is_alphanumeric(character: str) -> bool:
-    # Chinese and Japanese put no space before a pasted key, so only ASCII joins a word.
-    return character.isascii() and character.isalnum()
+    return not is_unusual(value) and any(map(_INVITATION.fullmatch, words(value)))
