@@ -1,1 +1,1 @@
-"""The private Python and pytest that run a verifier inside a sandbox."""
+"""The test runner. `bundle`, `image` and `program` run on our side; the other modules are sent into the sandbox."""

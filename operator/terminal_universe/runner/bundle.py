@@ -28,7 +28,7 @@ from pathlib import Path
 
 _DISTRIBUTIONS = ("pytest", "pluggy", "iniconfig", "packaging", "pygments")
 _PACKAGES = ("_pytest", "py", *_DISTRIBUTIONS)
-_LEFT_OUT = re.compile(
+LEFT_OUT = re.compile(
     r"(_?test\w*|_ctypes_test|_?xx\w+|_?tkinter|turtle\w*|idlelib|lib2to3|ensurepip|venv|distutils|pydoc_data"
     r"|_?curses\w*|readline|_dbm|_gdbm|nis|ossaudiodev|_?crypt|_uuid|antigravity|this|sitecustomize)(\..*)?"
     r"|.*\.(tests?|__main__)(\..*)?|pygments\.(lexers|styles|formatters)\.(?!(_mapping|diff|python|terminal)$).*"
@@ -73,7 +73,7 @@ def _copy_binaries(destination: Path) -> None:
     interpreter = Path(sys.executable).resolve()
     copies = {"bin/python": interpreter}
     compiled = [path for entry in sys.path if entry.endswith("lib-dynload") for path in Path(entry).glob("*.so")]
-    for binary in (interpreter, *(path for path in compiled if not _LEFT_OUT.fullmatch(path.name))):
+    for binary in (interpreter, *(path for path in compiled if not LEFT_OUT.fullmatch(path.name))):
         listing = subprocess.run(["ldd", binary], capture_output=True, text=True, check=True).stdout
         if binary != interpreter:
             if "not found" in listing:  # This interpreter cannot import it either.
@@ -82,6 +82,9 @@ def _copy_binaries(destination: Path) -> None:
         for name, path in re.findall(r"^\s*(?:(\S+) => )?(/.*) \(0x", listing, re.MULTILINE):
             is_loader = Path(path).name.startswith("ld-")
             copies["lib/loader" if is_loader else f"lib/{Path(name or path).name}"] = Path(path)
+    # Before 2.34, glibc loads this one at the first look-up of a name.
+    if (libc := copies.get("lib/libc.so.6")) and (name_service := libc.with_name("libnss_files.so.2")).exists():
+        copies[f"lib/{name_service.name}"] = name_service
     for name, source in copies.items():
         shutil.copyfile(source, destination / name)
 
@@ -115,7 +118,7 @@ def _sources() -> Iterator[tuple[str, Path]]:
 
 def _modules_at(path: Path, prefix: str) -> Iterator[tuple[str, Path]]:
     name = prefix + path.name.removesuffix(".py")
-    if _LEFT_OUT.fullmatch(name) or path.name == "__init__.py":
+    if LEFT_OUT.fullmatch(name) or path.name == "__init__.py":
         return
     if path.suffix == ".py":
         yield name, path
