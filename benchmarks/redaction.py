@@ -6,6 +6,7 @@ Every distinct string in every JSON or JSON Lines file is searched: prompts, com
 import argparse
 import json
 import time
+import timeit
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -49,9 +50,7 @@ def documents(path: Path) -> Iterator[object]:
 
 
 def seconds_to_redact(text: str) -> float:
-    started = time.process_time()
-    redact(text)
-    return time.process_time() - started
+    return min(timeit.repeat(lambda: redact(text), timer=time.process_time, number=1, repeat=3))
 
 
 def main() -> None:

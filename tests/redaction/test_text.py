@@ -140,6 +140,7 @@ ORDINARY = [
     "AK" + "IAIOSFODNN7" + "EXAMPLE",
     "API_TOKEN=<token>",
     "MAX_TOKENS=4096",
+    "x=1;P.Minipass=P.isWritable=P.isStream=void 0;P.password=e.value2;",
     "PWD=/home/dev/shop",
     "PASS: show_save_as_new",
     "postgres://user:password@localhost/db",

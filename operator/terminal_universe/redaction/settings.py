@@ -93,9 +93,10 @@ class _Setting:
         self.lead = before[: len(before) - len(self.head)]
         self.name = self.head + self.text[match.start() : match.end("suffix")]
         self.is_option = self.name.startswith(("--", "-D"))
-        self.is_variable = self.name.isupper() and (self.link in ("=", ":-") or self.link.endswith("value: "))
+        self.is_variable = self.name.isupper() and (self.link in ("=", ":-", " ") or self.link.endswith("value: "))
+        self.in_connection = self.lead.endswith(";") and self.name.isalpha() and self.link == "="
         # Here a bare word is a value. In code it is a variable.
-        self.is_literal = config or self.is_option or self.is_variable or self.lead.endswith(("ENV ", ";"))
+        self.is_literal = config or self.is_option or self.is_variable or self.in_connection
 
     def is_assignment(self) -> bool:
         if self.link.isspace():
@@ -109,12 +110,14 @@ class _Setting:
         words = values.words(self.name)
         if _NOT_SECRET.search(" ".join(words)):
             return None
+        if self.keyword in ("pass", "pw") and self.keyword not in words and not self.name.isupper():
+            return None
         if not _SAME_SECRET.fullmatch(self.suffix):
             return _Evidence.RANDOM if self.is_literal and not _ABOUT_A_SECRET.search(self.suffix) else None
         if self.keyword == "key" and not _SECRET_KEY.search(self.head.lower()):
             return _Evidence.RANDOM if (self.is_variable or self.config) and len(words) > 1 else None
         if self.keyword in ("pass", "pw", "pwd"):  # Also a test's verdict, and the working directory.
-            sure = self.keyword in words and (len(words) > 1 or self.lead.endswith(";")) and self.is_literal
+            sure = self.keyword in words and (len(words) > 1 or self.in_connection) and self.is_literal
         elif self.keyword in ("token", "key", "secret"):  # Also a lexer's word, and the name of a Kubernetes Secret.
             sure = self.is_variable or (self.keyword == "secret" and self.config and len(words) > 1)
         else:

@@ -39,7 +39,7 @@ _FIXTURE_WORDS = re.compile(
 
 
 def starts_word(text: str, position: int) -> bool:
-    """Whether no letter or digit runs into this position. An escape such as `\\n`, `%3D`, a colour or `-p` separates too."""
+    """Whether no letter or digit runs into this position. `\\n`, `%3D`, a colour code and `-p` also separate."""
     before = text[max(0, position - 12) : position]
     return not re.search(r"[A-Za-z0-9]\Z", before) or bool(re.search(r"(?:\\\w|%\w\w|\[[\d;]*m| -p)\Z", before))
 
