@@ -20,4 +20,4 @@ if [[ ! -x .venv/bin/pip ]]; then
 fi
 echo "Installing the project into .venv"
 # Most modules of the dependencies are never imported, so compiling them all would be wasted time.
-.venv/bin/pip install --quiet --disable-pip-version-check --no-compile --constraint constraints.txt --editable "$1"
+.venv/bin/pip install -qq --disable-pip-version-check --no-compile --constraint constraints.txt --editable "$1"

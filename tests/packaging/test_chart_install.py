@@ -3,6 +3,7 @@
 import json
 import secrets
 import shutil
+import signal
 
 import pytest
 import yaml
@@ -94,7 +95,7 @@ def test_an_uninstall_leaves_sandboxes_closed_off(cluster, namespace):
     }
 
 
-def test_the_operator_runs_unprivileged_and_its_store_outlives_an_uninstall(cluster, namespace, images):
+def test_the_operator_runs_unprivileged_and_its_store_outlives_a_kill_and_an_uninstall(cluster, namespace, images):
     def in_operator(script):
         return cluster.kubectl("exec", "-n", namespace, f"deployment/{helm.RELEASE}", "--", "sh", "-c", script).strip()
 
@@ -103,6 +104,11 @@ def test_the_operator_runs_unprivileged_and_its_store_outlives_an_uninstall(clus
     assert in_operator("echo $(id -u) $OPENAI_MODEL; echo kept >/data/note") == "65532 any"
     with pytest.raises(CommandError, match="Read-only file system"):
         in_operator("touch /var/tmp/note")
+
+    release.kill_operator()
+    last_exit = "--output=jsonpath={.items[0].status.containerStatuses[0].lastState.terminated.exitCode}"
+    assert cluster.kubectl("get", "pods", "-n", namespace, helm.OPERATOR, last_exit) == str(128 + signal.SIGKILL)
+    assert "# TYPE tu_" in release.metrics()
 
     release.uninstall()
     helm.install(cluster, images, namespace, {"sandbox": {"image": images.bare}})

@@ -39,14 +39,17 @@ def test_make_push_publishes_both_images_and_prints_values_that_name_them(regist
     environment = buildah_environment() | {"CONTAINERS_REGISTRIES_CONF": str(tmp_path / "registries.conf")}
     variables = (f"REGISTRY={registry}/team/", "TAG=7", f"BASE={DEBIAN}", "BUILDER=buildah")
     printed = run("make", "push", *variables, cwd=ROOT, env=environment)
+    pushed = {name: f"{registry}/team/terminal-universe-{name}:7" for name in ("operator", "workspace")}
+    for reference in pushed.values():  # the port differs each time, so these names would pile up in the cache
+        run("buildah", "rmi", reference, env=environment)
 
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    for name in ("operator", "workspace"):
+    for name in pushed:
         with direct.open(f"http://{registry}/v2/team/terminal-universe-{name}/tags/list") as answer:
             assert json.load(answer)["tags"] == ["7"]
     rendered = template({}, options=re.search(r"--set-string \S+", printed)[0].split())
-    assert f'image: "{registry}/team/terminal-universe-operator:7"' in rendered
-    assert f'"image": "{registry}/team/terminal-universe-workspace:7"' in rendered
+    assert f'image: "{pushed["operator"]}"' in rendered
+    assert f'"image": "{pushed["workspace"]}"' in rendered
 
 
 def test_make_push_without_a_registry_says_so():
