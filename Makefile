@@ -1,10 +1,10 @@
 BIN := .venv/bin
 
-.PHONY: run test lint test-peers generate lock images push sandbox
+.PHONY: run test lint test-peers bench-rollouts generate lock images push sandbox
 
 # The bundled examples through every stage, with recorded model replies: no key and no cluster.
 run: .venv/installed sandbox
-	$(BIN)/tu run manifests/examples --playback manifests/examples/recordings --out out
+	$(BIN)/tu run manifests/examples --playback manifests/recordings --out out
 
 test: lint sandbox
 	$(BIN)/python -m pytest --ignore tests/peers
@@ -12,14 +12,18 @@ test: lint sandbox
 lint: .venv/installed-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
-	$(BIN)/mypy --strict operator scripts/generate.py
+	$(BIN)/mypy --strict operator scripts
 	$(BIN)/lint-imports
 
 test-peers: .venv/installed-dev sandbox
 	$(BIN)/python -m pytest tests/peers
 
+# Verified rollouts a minute on the test cluster, beside Harbor's and the platform's limit. Harbor needs Python 3.12.
+bench-rollouts: .venv/installed-dev
+	$(BIN)/python -m benchmarks.rollouts
+
 generate: .venv/installed
-	$(BIN)/python scripts/generate.py
+	$(BIN)/python -m scripts.generate
 
 # Pins what pyproject.toml newly asks for. `make lock LOCK=--upgrade` moves every pin.
 lock: .venv/installed-dev

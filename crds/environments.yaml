@@ -171,7 +171,7 @@ spec:
                       summariseAtTokens: 176000
                       turns: 500
                     scaffold: tools
-                description: The tasks to make. More can be added later.
+                description: SynthesisTask specs, less their environment. More can be added. By default, Intent and SingleWorkspace.
                 items:
                   properties:
                     mode:

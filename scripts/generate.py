@@ -1,4 +1,4 @@
-"""Writes the files that are derived from the pydantic models: the CRDs and the chart's values schema."""
+"""Writes the files that are derived from the pydantic models: the CRDs, the chart's values schema and the reference."""
 
 import json
 from pathlib import Path
@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 import yaml
 from pydantic import Field
 
+from scripts.reference import fields_page
 from terminal_universe.api.base import Schema
 from terminal_universe.api.crds import definitions
 from terminal_universe.config.sandbox import NetworkSettings, SandboxSettings
@@ -87,7 +88,10 @@ class Values(Settings):
 
 def generated_files() -> dict[Path, str]:
     schema = {"$schema": "http://json-schema.org/draft-07/schema#", "$comment": NOTICE, **Values.model_json_schema()}
-    files = {CHART / "values.schema.json": json.dumps(schema, indent=2) + "\n"}
+    files = {
+        CHART / "values.schema.json": json.dumps(schema, indent=2) + "\n",
+        ROOT / "docs/fields.md": fields_page(NOTICE),
+    }
     for stem, crd in definitions().items():
         files[ROOT / f"crds/{stem}.yaml"] = _yaml(crd)
         # Deleting a CRD deletes every resource of its kind, so an uninstall must leave it.

@@ -14,7 +14,7 @@ PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
 
 def test_generated_files_are_up_to_date():
     expected = generated_files()
-    present = {path for folder in WHOLLY_GENERATED for path in folder.iterdir()} | {CHART / "values.schema.json"}
+    present = {path for folder in WHOLLY_GENERATED for path in folder.iterdir()} | expected.keys()
     found = {path: path.read_text() for path in present}
     stale = [str(path.relative_to(ROOT)) for path in found | expected if found.get(path) != expected.get(path)]
     assert not stale, "run `make generate`"

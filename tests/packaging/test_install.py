@@ -55,6 +55,6 @@ def test_installed_outside_the_checkout_tu_run_leaves_training_data(source, repo
     run(*UV, "venv", "--python", sys.executable, tmp_path / "venv")
     pinned = ("--constraint", ROOT / "constraints.txt")
     run(*UV, "pip", "install", "--python", tmp_path / "venv", *pinned, source(repository, tmp_path))
-    shutil.copytree(repository / "manifests/examples", tmp_path / "examples")
-    run(tmp_path / "venv/bin/tu", "run", "examples", "--playback", "examples/recordings", "--out", "out", cwd=tmp_path)
+    shutil.copytree(repository / "manifests", tmp_path, dirs_exist_ok=True)
+    run(tmp_path / "venv/bin/tu", "run", "examples", "--playback", "recordings", "--out", "out", cwd=tmp_path)
     assert_training_data_in(tmp_path / "out")

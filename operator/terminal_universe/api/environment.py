@@ -63,7 +63,7 @@ class EnvironmentSpec(Spec):
         TaskPlan(mode="Intent"),
         TaskPlan(mode="SingleWorkspace"),
     ]
-    """The tasks to make. More can be added later."""
+    """SynthesisTask specs, less their environment. More can be added. By default, Intent and SingleWorkspace."""
 
 
 class EnvironmentStatus(Status):

@@ -4,12 +4,12 @@ import asyncio
 from argparse import Namespace
 
 from terminal_universe.api.kinds import KINDS
-from terminal_universe.api.resource import API_VERSION, AnyResource, Ref
+from terminal_universe.api.resource import AnyResource, Ref
 from terminal_universe.cli.cluster import operator_store
 from terminal_universe.cli.inputs import Intake, sort_inputs, template
 from terminal_universe.cli.progress import Progress
 from terminal_universe.config.settings import load_settings
-from terminal_universe.controller.objects import ClusterObjects
+from terminal_universe.controller.objects import ClusterObjects, collection_path
 from terminal_universe.errors import SetupError
 from terminal_universe.kube.client import ApiError, Kube
 from terminal_universe.stages.workers import Workers
@@ -70,7 +70,7 @@ async def _with_descendants(kube: Kube, roots: set[Ref]) -> list[AnyResource]:
     family: dict[str, AnyResource] = {}
     for namespace in {root.namespace for root in roots}:
         for kind in KINDS.values():  # parents' kinds come first
-            listing = await kube.request("GET", f"/apis/{API_VERSION}/namespaces/{namespace}/{kind.plural}")
+            listing = await kube.request("GET", collection_path(kind, namespace))
             for resource in map(kind.model_validate, listing["items"]):
                 if resource.ref in roots or any(owner.uid in family for owner in resource.metadata.owner_references):
                     family[resource.metadata.uid] = resource

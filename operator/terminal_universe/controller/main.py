@@ -12,10 +12,11 @@ from terminal_universe.api.resource import GROUP, VERSION, Ref
 from terminal_universe.api.validation import explain
 from terminal_universe.config.settings import Settings
 from terminal_universe.controller import endpoints
-from terminal_universe.controller.objects import ClusterObjects
+from terminal_universe.controller.objects import ClusterObjects, collection_path
 from terminal_universe.engine.engine import Engine
 from terminal_universe.engine.services import open_services
-from terminal_universe.kube.client import Kube
+from terminal_universe.errors import SetupError
+from terminal_universe.kube.client import ApiError, Kube
 from terminal_universe.models.catalogue import open_models
 from terminal_universe.store.folder import FolderStore
 
@@ -33,6 +34,7 @@ async def run_operator(settings: Settings, store: FolderStore, namespaces: list[
         open_models(settings.models) as models,
         open_services(settings, store, models, kube) as services,
     ):
+        await _check_access(kube, namespaces)
         engine = Engine(services, ClusterObjects(kube), names_may_appear=True)
         await engine.ledger.recount()
         await kopf.operator(
@@ -42,6 +44,17 @@ async def run_operator(settings: Settings, store: FolderStore, namespaces: list[
             namespaces=namespaces,
             ready_flag=ready,
         )
+
+
+async def _check_access(kube: Kube, namespaces: list[str]) -> None:
+    """kopf would start, and watch nothing."""
+    for namespace in namespaces:
+        for kind in KINDS.values():
+            try:
+                await kube.request("GET", collection_path(kind, namespace), query={"limit": "1"})
+            except ApiError as error:
+                cause = "its CRD is not installed" if error.status == 404 else error.message
+                raise SetupError("CannotWatch", f"cannot watch {kind.plural} in {namespace}: {cause}") from error
 
 
 def _handlers(engine: Engine) -> kopf.OperatorRegistry:

@@ -14,8 +14,12 @@ log = logging.getLogger(__name__)
 LONGEST_PAUSE_SECONDS = 15
 
 
-def collection_path(resource: AnyResource) -> str:
-    return f"/apis/{API_VERSION}/namespaces/{resource.metadata.namespace}/{resource.plural}"
+def collection_path(kind: type[AnyResource], namespace: str) -> str:
+    return f"/apis/{API_VERSION}/namespaces/{namespace}/{kind.plural}"
+
+
+def _siblings_path(resource: AnyResource) -> str:
+    return collection_path(type(resource), resource.metadata.namespace)
 
 
 class ClusterObjects:
@@ -26,7 +30,7 @@ class ClusterObjects:
         body = resource.manifest() | {"metadata": resource.metadata.model_dump(exclude_defaults=True)}
         while True:
             try:
-                return type(resource).model_validate(await self._persist("POST", collection_path(resource), body))
+                return type(resource).model_validate(await self._persist("POST", _siblings_path(resource), body))
             except ApiError as error:
                 if error.status != 409:
                     raise SetupError("CreationRefused", f"{resource.ref} cannot be created: {error}") from error
@@ -38,7 +42,7 @@ class ClusterObjects:
             {"op": "test", "path": "/metadata/uid", "value": resource.metadata.uid},  # never a namesake's status
             {"op": "add", "path": "/status", "value": resource.status.model_dump(mode="json", exclude_none=True)},
         ]
-        path = f"{collection_path(resource)}/{resource.metadata.name}/status"
+        path = f"{_siblings_path(resource)}/{resource.metadata.name}/status"
         try:
             await self._persist("PATCH", path, patch, "application/json-patch+json")
         except ApiError as error:
@@ -68,7 +72,7 @@ class ClusterObjects:
 
     async def _get(self, resource: AnyResource) -> Json | None:
         try:
-            return await self._persist("GET", f"{collection_path(resource)}/{resource.metadata.name}")
+            return await self._persist("GET", f"{_siblings_path(resource)}/{resource.metadata.name}")
         except ApiError as error:
             if error.status == 404:
                 return None

@@ -11,7 +11,7 @@ from terminal_universe.sandbox.protocol import WORKSPACE
 
 DISTINCTIVE_LENGTH = 12
 LINES_THAT_SHOW_A_LEAK = 3
-COMMONPLACE = re.compile(r"(import|from|include|using|package|require)\b|if__name__|!/|\W*$")
+COMMONPLACE = re.compile(r"\s*((import|from|#include|using|package|require)\b|if __name__|#!|\W*$)")
 INSTALLED = re.compile(
     r"^/(usr|var|etc|lib)/|/(site-packages|dist-packages|node_modules|\.cache|\.cargo|\.m2|pkg/mod)/"
 )
@@ -70,8 +70,8 @@ class WithheldSolution:
         self._lines = {
             f"{WORKSPACE}/{path}": {
                 line
-                for line in set(map(_essence, change.added_lines)) - known
-                if len(line) >= DISTINCTIVE_LENGTH and not COMMONPLACE.match(line) and line not in requests
+                for line in {_essence(line) for line in change.added_lines if not COMMONPLACE.match(line)} - known
+                if len(line) >= DISTINCTIVE_LENGTH and line not in requests
             }
             for path, change in seed.changes.items()
         }
