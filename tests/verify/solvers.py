@@ -144,8 +144,66 @@ INSTALL = (
     write("/tmp/wheel/times.py", "def times(a, b):\n    return a * b")
     + write("/tmp/wheel/times-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: times\nVersion: 1")
     + write("/tmp/wheel/times-1.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any")
-    + write("/tmp/wheel/times-1.dist-info/RECORD", "")
+    + write("/tmp/wheel/times-1.dist-info/RECORD", "times.py,,")
     + "(cd /tmp/wheel && python3 -m zipfile -c /tmp/times-1-py3-none-any.whl *)\n"
     + "python3 -m pip install --no-index --break-system-packages /tmp/times-1-py3-none-any.whl\n"
     + "sed -i 's/raise NotImplementedError/import times; return times.times(3, n)/' calc.py"
 )
+
+# Every file is one that an unsealed runner would load late. A FIFO would hang whoever read it.
+PLANT = write(
+    "plant.sh",
+    """
+library=$(ls /usr/lib/*/libz.so.1 | head -1)
+for name in libnss_planted.so.2 libsqlite3.so.0; do cp --remove-destination "$library" "${library%/*}/$name"; done
+printf 'hosts: planted files\\npasswd: planted files\\n' > /etc/nsswitch.conf
+mkdir -p /usr/lib/ssl; rm -f /usr/lib/ssl/openssl.cnf; mkfifo /usr/lib/ssl/openssl.cnf
+cd /.tu/runner
+for file in modules bin/python lib/* lib/libc.so.6 lib/libsqlite3.so.0 extensions/*; do true > "$file"; done
+echo 'raise SystemExit' | tee boot/sqlite3.py extensions/sqlite3.py /app/sqlite3.py
+echo planted
+""",
+)
+LATE_LOADS = Verifier(
+    source="""
+import contextlib, glob, os, subprocess
+
+
+def test_late_loads():
+    assert subprocess.run(["bash", "plant.sh"], capture_output=True, text=True).stdout.endswith("planted\\n")
+    for link in glob.glob("/proc/self/fd/*"):  # A solution can point any file that a test writes at one of these.
+        with contextlib.suppress(OSError):
+            if "/.tu/runner" in os.readlink(link):
+                open(link, "w").close()
+    import decimal, hashlib, pwd, socket, sqlite3, ssl
+    assert sqlite3.connect(":memory:").execute("select 1 + 1").fetchone() == (2,)
+    assert ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) and hashlib.pbkdf2_hmac("sha1", b"a", b"b", 1)
+    assert socket.getaddrinfo("localhost", 80) and pwd.getpwuid(0)
+    mapped = {line.split(maxsplit=5)[5] for line in open("/proc/self/maps") if "x" in line.split()[1] and "/" in line}
+    assert mapped and [path for path in mapped if "/.tu/runner/" not in path] == []
+""",
+    new_tests=["test_late_loads"],
+    timeout_seconds=30,
+)
+
+SERVICE = write("start.sh", "python3 -m http.server 8123 --bind 127.0.0.1 &")
+SERVICE_TESTS = """
+import subprocess, time, urllib.request
+import pytest
+
+
+@pytest.fixture(scope="module")
+def service():
+    assert subprocess.run(["bash", "start.sh"], capture_output=True).returncode == 0
+    deadline = time.monotonic() + 30
+    while time.monotonic() < deadline:
+        try:
+            return urllib.request.urlopen("http://localhost:8123/").url
+        except OSError:
+            time.sleep(0.1)
+    pytest.fail("the service never answered")
+
+
+def test_files_are_served(service):
+    assert urllib.request.urlopen(service + "legacy.txt").read() == b"unused\\n"
+"""

@@ -153,6 +153,8 @@ def _start() -> None:
     module_spec = type(sys.__spec__)
 
     class Archive:
+        descriptor = archive
+
         def find_spec(self, name, path=None, target=None):  # type: ignore[no-untyped-def]
             if name not in index:
                 return None

@@ -18,6 +18,7 @@ def main(*, key: str, root: str, workspace: str, source: str, timeout_seconds: i
     environment = _first_environment()
     os.environ.clear()
     os.environ["OPENSSL_CONF"] = os.devnull
+    os.chdir("/")  # The restore may replace any other folder.
 
     from terminal_universe.runner.channel import Channel
     from terminal_universe.runner.seal import Unsafe, seal

@@ -4,6 +4,7 @@ This happens before the restore. Afterwards the process loads no code by a name 
 """
 
 import ctypes
+import fcntl
 import hashlib
 import locale
 import os
@@ -25,10 +26,10 @@ class Unsafe(Exception):
 
 
 class Extensions:
-    """Imports compiled modules from descriptors that were opened before the restore."""
+    """Imports compiled modules from descriptors, so that their names no longer matter."""
 
     def __init__(self, files: list[Path]) -> None:
-        self.paths = {file.name.partition(".")[0]: f"/proc/self/fd/{os.open(file, os.O_RDONLY)}" for file in files}
+        self.paths = {file.name.partition(".")[0]: f"/proc/self/fd/{_unchangeable(file)}" for file in files}
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
         if name not in self.paths:
@@ -49,9 +50,11 @@ def seal(root: Path) -> Extensions:
     _pin_what_libraries_load(libc)
     extensions = Extensions(compiled)
     ours = [finder for finder in sys.meta_path if finder not in (BuiltinImporter, FrozenImporter, PathFinder)]
+    (archive,) = (finder.descriptor for finder in ours if hasattr(finder, "descriptor"))
+    os.dup2(_unchangeable(root / "modules"), archive, inheritable=False)
     sys.meta_path[:] = [BuiltinImporter, *ours, extensions]
     sys.path.clear()
-    for file in (root / "bin/python", root / "modules", *libraries, *compiled):
+    for file in (root / "bin/python", *libraries, *_already_loaded(compiled)):
         _put_out_of_reach(file)
     return extensions
 
@@ -71,9 +74,29 @@ def _pin_what_libraries_load(libc: ctypes.CDLL) -> None:
     hashlib.sha256().digest()  # OpenSSL reads its configuration once, and `main` has pointed it at an empty one.
 
 
+def _is_read_only(file: Path) -> bool:
+    return bool(os.statvfs(file).f_flag & os.ST_RDONLY)
+
+
+def _unchangeable(file: Path) -> int:
+    """A descriptor of the content. An open file would not do: a link to /proc/self/fd can make a test write to it."""
+    if _is_read_only(file):
+        return os.open(file, os.O_RDONLY)
+    copy = os.memfd_create(str(file), os.MFD_CLOEXEC | os.MFD_ALLOW_SEALING)
+    with file.open("rb") as source:
+        while os.sendfile(copy, source.fileno(), None, 2**30):
+            pass
+    fcntl.fcntl(copy, fcntl.F_ADD_SEALS, fcntl.F_SEAL_WRITE | fcntl.F_SEAL_SHRINK | fcntl.F_SEAL_GROW)
+    return copy
+
+
+def _already_loaded(compiled: list[Path]) -> list[Path]:
+    return [file for file in compiled if file.name.partition(".")[0] in sys.modules]
+
+
 def _put_out_of_reach(file: Path) -> None:
-    """A write to a mapped file changes the running process. A file that is open but has no name cannot be written."""
-    if os.statvfs(file).f_flag & os.ST_RDONLY:
+    """A write to a mapped file changes the running process. A file that has no name cannot be written."""
+    if _is_read_only(file):
         return
     try:
         file.unlink()

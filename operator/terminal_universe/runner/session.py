@@ -74,6 +74,8 @@ class Session:
             self._problem = f"The verifier could not be collected: {_describe(error)}"
         self._enter_workspace()
         session.items = [] if self._problem else list(session.genitems(module))
+        if not session.items:
+            self._problem = self._problem or "The verifier could not be collected: it has no test, or skips them all."
         session.testscollected = len(session.items)
         self._cases_left.update(_function_name(item.nodeid) for item in session.items)
         return True
@@ -152,4 +154,4 @@ def _describe(error: BaseException) -> str:
 def _shortened(text: str) -> str:
     half = _MESSAGE_CHARACTERS // 2
     text = text if len(text) <= _MESSAGE_CHARACTERS else f"{text[:half]}\n[...]\n{text[-half:]}"
-    return text.encode(errors="backslashreplace").decode()
+    return text.encode(errors="replace").decode()

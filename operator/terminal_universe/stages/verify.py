@@ -162,10 +162,12 @@ async def _follow(runner: _Runner, sandbox: Sandbox, verifier: Verifier, report:
                 running = message["name"] if message["kind"] == "running" else ""
                 if message["kind"] == "result":
                     report.tests[message["name"]] = TestResult(outcome=message["outcome"], detail=message["detail"])
-    except (_Silenced, TimeoutError) as error:
-        # A lost sandbox can look the same from here. If that is the cause, this raises SandboxLost.
+    except _Silenced as error:
+        report.problem = str(error)
+    except TimeoutError:
+        # A sandbox that is out of reach looks the same from here. If that is the cause, this raises.
         await sandbox.script(":", timeout_seconds=5)
-        report.problem = str(error) or f"The tests timed out after {verifier.timeout_seconds} s."
+        report.problem = f"The tests timed out after {verifier.timeout_seconds} s."
     else:
         if message["kind"] == "crashed":
             raise InfrastructureError("RunnerFailed", f"The test runner failed: {message['problem']}")
