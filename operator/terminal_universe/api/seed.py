@@ -22,6 +22,17 @@ class SeedFile(Schema):
     line_count: int | None = None
     complete: bool = False
     final_newline: bool = True
+    blob_ids: list[str] = []
+    """Abbreviated, as git diffs gave them for the file before it was changed."""
+
+
+class Edit(Schema):
+    """Lines that were replaced by others."""
+
+    start: int | None
+    """The first old line's number, as the file was at the time. If None, the first and last may be parts of lines."""
+    old: list[str]
+    new: list[str]
 
 
 class Change(Schema):
@@ -31,6 +42,22 @@ class Change(Schema):
     """The file certainly did not exist at the start."""
     added_lines: list[str] = []
     """Lines that the agent wrote and that the file is not known to have held before."""
+    deleted: bool = False
+    final_text: str | None = None
+    """The file at the end, if every line of it is known."""
+    edits: list[Edit] | None = None
+    """The changes in order, if all of them are known and `final_text` is not."""
+
+
+class Origin(Schema):
+    """What the trajectory says of where it came from."""
+
+    repository: str | None = None
+    commit: str | None = None
+    branch: str | None = None
+    started_at: str | None = None
+    session_id: str | None = None
+    instance_id: str | None = None
 
 
 class Seed(Document):
@@ -50,4 +77,7 @@ class Seed(Document):
     """How many of the project's files were known to exist when the trajectory ended."""
     lines_at_end: int
     """How many of their lines were known then."""
+    origin: Origin = Origin()
+    notes: list[str] = []
+    """For the user: damage that was survived, and paths that climb out of the workspace."""
     secrets_replaced: int = 0

@@ -1,0 +1,65 @@
+"""What each event, other than a shell command, does to the workspace."""
+
+from terminal_universe.replay import diffs, edits, names, programs
+from terminal_universe.replay.text import Text
+from terminal_universe.replay.workspace import Mark, Workspace
+from terminal_universe.trajectories import events
+from terminal_universe.trajectories.events import Event, Fidelity, split_lines
+
+
+def apply(workspace: Workspace, event: Event) -> None:
+    match event:
+        case events.Folder():
+            workspace.cwd = workspace.resolve(event.path, workspace.root)
+        case events.Listing():
+            for name in event.paths:
+                if (event.all_files or names.looks_like_a_file(name)) and (path := workspace.resolve(name)):
+                    workspace.exists(path)
+        case events.Program():
+            programs.run_source(workspace, event.source)
+        case events.Submission():
+            workspace.cwd = workspace.root
+            found = diffs.parse(event.diff, ends_whole=True)
+            diffs.learn(workspace, found, Fidelity.NO_CR, from_commit=True, to_now=True)
+        case events.Rewrite(path=None):
+            workspace.ran_programs = True
+            workspace.mark("/", Mark.CHANGED)
+        case events.Shell():
+            raise TypeError("a shell command is for the interpreter")
+        case _:
+            if path := workspace.resolve(event.path or ""):
+                _apply_to_file(workspace, path, event)
+            elif not isinstance(event, events.View):
+                workspace.distrust(event.path or "")
+
+
+def write(workspace: Workspace, path: str, text: str, existed: bool | None = None) -> None:
+    if existed:
+        workspace.exists(path)
+    elif existed is False and not workspace.file(path).present:
+        workspace.missing(path)
+    workspace.change(path, Text.literal(text, workspace.step), split_lines(text))
+
+
+def _apply_to_file(workspace: Workspace, path: str, event: Event) -> None:
+    match event:
+        case events.View():
+            workspace.see(path, event)
+        case events.Write():
+            write(workspace, path, event.text, event.existed)
+        case events.Replace():
+            edits.replace(workspace, path, event)
+        case events.Splice():
+            workspace.exists(path)
+            edits.splice(workspace, path, event)
+        case events.Patch():
+            edits.patch(workspace, path, event.hunks)
+        case events.Undo() | events.Rewrite():
+            workspace.distrust(path, wrote=split_lines(getattr(event, "wrote", "")))
+        case events.Remove():
+            workspace.exists(path)
+            workspace.change(path, None)
+        case events.Move():
+            if target := workspace.resolve(event.target):
+                workspace.change(target, workspace.text(path), workspace.file(path).wrote)
+            workspace.change(path, None)

@@ -1,0 +1,157 @@
+"""Programs whose work replay cannot follow: which files each may have written."""
+
+import re
+
+from terminal_universe.replay import names
+from terminal_universe.replay.workspace import Mark, Workspace
+from terminal_universe.trajectories.bash import UNKNOWN
+
+INTERPRETER = re.compile(
+    r"(?:python|pypy)[\d.]*|node|ruby|perl|php|bash|sh|zsh|source|\.|Rscript|lua|tsx|ts-node|deno|bun"
+)
+CHECKERS = frozenset(
+    "pytest py.test unittest nosetests tox nox coverage flake8 pylint pyflakes pycodestyle mypy pyright py_compile "
+    "compileall doctest pip pip3 conda apt apt-get dpkg gcc g++ cc clang javac java rustc tsc jest vitest mocha ctest "
+    "make cmake ninja mvn mvnw gradle gradlew cargo go npm pnpm yarn uv poetry cython cobc pdflatex json.tool timeit "
+    "pdb venv django django-admin ruff eslint sqlfluff curl docker".split()
+)
+"""They build, test or install. They make files, but leave sources alone unless they are asked to mend them."""
+FORMATTERS = frozenset(
+    "black isort autopep8 yapf autoflake pyupgrade 2to3 rustfmt pre-commit dos2unix unix2dos".split()
+)
+MENDING = re.compile(
+    r"--(?:fix|write|in-place|apply|update-?[sS]napshots?|snapshot-update)\b.*|(?:[\w-]+:)?(?:fmt|format|fix|generate|codegen|tidy|apply)"
+)
+MAKING = re.compile(r"start(?:project|app)|init|new|create(?:-[\w-]+)?(?:@.*)?|.*quickstart|.*apidoc|makemigrations")
+CHECKING_SCRIPT = re.compile(
+    r"(?i)test|repro|check|bench|verif|valid|debug|lint|demo|example|^(?:setup|manage|main|app|__main__)\.|^activate$|^configure$|conda\.sh|rc$|^env\b"
+)
+WRITES = re.compile(
+    r"""open\s*\([^\n]{0,200}?['"](?:[wax][bt+]{0,2}|r[bt]?\+b?)['"]|\.write_(?:text|bytes)\(|inplace\s*=\s*(?:True|1)"""
+    r"""|shutil\.(?:copy|move)|os\.(?:rename|replace|symlink|link)\(|\.(?:rename|touch|to_csv|to_json|save\w*|writeto)\("""
+    r"""|(?:write|append|copy)File|File\.write|file_put_contents|\bsed\b[^\n]{0,20}-\w*i|perl\b[^\n]{0,20}-\w*i"""
+    r"""|\bgit\W{1,4}(?:apply|checkout|stash|reset|restore)|\bpatch\W{1,4}-p|edit_file|create_file|file_editor|append_file"""
+    r"""|insert_content|apply_patch|%%writefile|(?:system|run|call|Popen)\([^\n]{0,200}(?:>|\b(?:cp|mv|tee)\b)"""
+)
+SHELL_WRITES = re.compile(r"(?<![2&=-])>(?!&|\s*/dev/null)|\b(?:cp|mv|tee|touch|patch|ln|install)\s")
+ROAMS = re.compile(
+    r"os\.walk|glob\(|listdir|iterdir|scandir|readdir|\bfind\s+\S+\s+-|\*\.\w|\bgit\W{1,4}(?:apply|checkout|stash|reset|restore)|getsourcefile|getfile\(|\w\.__file__"
+)
+FILE_NAME = re.compile(r"""[\w.+-]{1,100}\.\w{1,10}(?![\w(.])|(?<=['"/])[\w.+-]{1,100}(?=['"])""")
+
+
+def run_source(workspace: Workspace, source: str, arguments: str = "", *, is_shell: bool = False) -> None:
+    """A program that writes at all may have written any file that it names."""
+    workspace.ran_programs = True
+    workspace.take_risk()
+    if not WRITES.search(source) and not (is_shell and SHELL_WRITES.search(source)):
+        return
+    if (
+        (ROAMS.search(source) and not re.search("tempfile|mkdtemp|mktemp", source))
+        or UNKNOWN in arguments
+        or "*" in arguments
+    ):
+        workspace.mark("/", Mark.CHANGED)
+    words = re.findall(r"[\w.+-]+", source) if is_shell else FILE_NAME.findall(source)
+    for name in {*words, *re.findall(r"[\w.+-]+", arguments)}:
+        workspace.mark(name, Mark.REPLACED)
+
+
+def run(workspace: Workspace, words: list[str], stdin: str | None) -> None:
+    """`stdin` is the text fed to the program, if there was any."""
+    workspace.ran_programs = True
+    workspace.take_risk()
+    name, arguments = words[0].rpartition("/")[2], words[1:]
+    if INTERPRETER.fullmatch(name):
+        _interpret(workspace, name, arguments, stdin)
+    elif "/" in words[0] and name not in CHECKERS and workspace.is_inside(workspace.resolve(words[0]) or ""):
+        _run_script(workspace, words[0], arguments, is_shell=not name.endswith(".py"))
+    else:
+        _run_tool(workspace, name, arguments)
+
+
+def _interpret(workspace: Workspace, name: str, arguments: list[str], stdin: str | None) -> None:
+    is_shell = name in ("bash", "sh", "zsh", "source", ".")
+    if name in ("perl", "ruby") and any(re.match(r"-\w*i", word) for word in arguments):
+        for word in arguments[1:]:
+            if not word.startswith("-") and (names.looks_like_a_file(word) or not re.search(r"[\s;]|^s\W", word)):
+                workspace.distrust(word)
+        return
+    for at, word in enumerate(arguments):
+        rest = arguments[at + 1 :]
+        if word == "-m" and rest:
+            _run_tool(workspace, rest[0], rest[1:])
+        elif (word in ("-c", "-lc") or (word == "-e" and not is_shell)) and rest:
+            run_source(workspace, rest[0], " ".join(rest[1:]), is_shell=is_shell)
+        elif word == "-":
+            break
+        elif word.startswith("-") or arguments[at - 1 : at] in (["-W"], ["-X"]):
+            continue
+        else:
+            _run_script(workspace, word, rest, is_shell=is_shell)
+        return
+    if stdin == UNKNOWN:
+        workspace.mark("/", Mark.CHANGED)
+    elif stdin:
+        run_source(workspace, stdin, " ".join(arguments), is_shell=is_shell)
+
+
+def _run_script(workspace: Workspace, word: str, arguments: list[str], *, is_shell: bool) -> None:
+    path = workspace.resolve(word)
+    file = workspace.file(path) if path in workspace.files else None
+    whole = file.current.whole() if file and file.current else None
+    if file and file.wrote and (whole is None or not file.existed):
+        source = "\n".join(file.wrote) if whole is None else whole
+        run_source(workspace, source, " ".join(arguments), is_shell=is_shell and "python" not in source[:40])
+    elif CHECKING_SCRIPT.search(word.rpartition("/")[2]) or (
+        file and file.touched and not names.looks_like_source(word)
+    ):
+        _run_tool(workspace, "make", arguments)
+    elif whole is not None:
+        run_source(workspace, whole, " ".join(arguments), is_shell=is_shell and "python" not in whole[:40])
+    else:
+        workspace.mark("/", Mark.CHANGED)
+
+
+def _run_tool(workspace: Workspace, name: str, arguments: list[str]) -> None:
+    operands = [word for word in arguments if not word.startswith("-")]
+    dry = any(word in ("--check", "--diff", "--check-only", "--dry-run", "--version", "--help") for word in arguments)
+    mends = name in FORMATTERS or any(map(MENDING.fullmatch, arguments)) or ("-w" in arguments and "fmt" in name)
+    if mends and not dry:
+        named = [word for word in operands if names.looks_like_a_file(word)]
+        for word in named:
+            workspace.distrust(word)
+        if not named or any("/" in word or word == "." for word in operands if word not in named):
+            workspace.mark("/", Mark.CHANGED)
+    elif any(map(MAKING.fullmatch, [name, *operands[:2]])):
+        target = workspace.resolve(operands[-1]) if operands and not MAKING.fullmatch(operands[-1]) else None
+        workspace.mark(target or workspace.cwd or "/", Mark.REPLACED)
+    elif name not in CHECKERS and not dry:
+        for word in operands:
+            if names.looks_like_a_file(word) or (
+                workspace.resolve(word) not in workspace.folders and re.fullmatch(r"[\w./-]+", word)
+            ):
+                workspace.distrust(word)
+    elif name in ("npm", "pnpm", "yarn", "uv", "poetry", "cargo", "go") and {
+        "install",
+        "i",
+        "add",
+        "remove",
+        "get",
+        "update",
+    } & {*operands[:1]}:
+        for manifest in ("package.json", "pyproject.toml", "Cargo.toml", "go.mod") if operands[1:] else ():
+            workspace.mark(manifest, Mark.CHANGED)
+        for lock in (
+            "package-lock.json",
+            "pnpm-lock.yaml",
+            "yarn.lock",
+            "uv.lock",
+            "poetry.lock",
+            "Cargo.lock",
+            "go.sum",
+        ):
+            workspace.mark(lock, Mark.REPLACED)
+    for option, value in zip(arguments, arguments[1:], strict=False):
+        if option in ("-o", "-O", "--output", "--out", "--outdir", "--output-dir") and "=" not in value:
+            workspace.distrust(value)

@@ -1,0 +1,139 @@
+"""git: the commands that show files, and those that change them."""
+
+import re
+
+from terminal_universe.replay import diffs
+from terminal_universe.replay.shell import options
+from terminal_universe.replay.shell.printed import COLOUR
+from terminal_universe.replay.text import Text
+from terminal_universe.replay.workspace import Mark, Workspace
+from terminal_universe.trajectories.events import Output
+
+LOOKING = frozenset(
+    "diff status log show grep blame branch tag remote config rev-parse rev-list ls-files ls-tree describe shortlog "
+    "fetch push cat-file reflog check-ignore init version --version help merge-base show-ref clean format-patch".split()
+)
+MODIFIED = re.compile(r"^(?:\s+modified: +|[ M]M |M  )(\S+)$", re.MULTILINE)
+
+
+def subcommand(words: list[str]) -> list[str]:
+    """The words from the subcommand on."""
+    rest = words[1:]
+    while rest[:1] in (["--no-pager"], ["-P"], ["-c"]):
+        rest = rest[2 if rest[0] == "-c" else 1 :]
+    return rest or ["help"]
+
+
+def learn(workspace: Workspace, words: list[str], output: Output, *, piped: bool) -> None:
+    name, *arguments = subcommand(words)
+    text = COLOUR.sub("", output.text)
+    if name == "status":
+        _learn_status(workspace, arguments, text)
+        return
+    given = options.parse(arguments, "U")
+    revisions = [
+        word
+        for word in given.operands
+        if not re.search(r"/|\.[A-Za-z]|^\.$", word) and workspace.resolve(word) not in workspace.folders
+    ]
+    plain = given.only("Uup", "cached", "staged", "no-color", "color", "unified", "no-ext-diff")
+    if (
+        plain
+        and revisions in ([], ["HEAD"])
+        and not any(".." in word or word.startswith("origin/") for word in given.operands)
+    ):
+        cached = given.has("cached", "staged")
+        found = diffs.parse(text + "\n" * output.end_trimmed, ends_whole=not piped)
+        from_commit = cached or bool(revisions) or not workspace.staged
+        diffs.learn(workspace, found, output.fidelity, from_commit=from_commit, to_now=not cached)
+
+
+def _learn_status(workspace: Workspace, arguments: list[str], text: str) -> None:
+    if "working tree clean" in text and not arguments and workspace.is_untouched():
+        workspace.commit_is_start = True
+    for name in MODIFIED.findall(text):
+        if (path := workspace.resolve(name)) and not (file := workspace.file(path)).touched and file.followed:
+            file.dirty = True
+
+
+def run(workspace: Workspace, words: list[str], ok: bool | None) -> None:
+    name, *arguments = subcommand(words)
+    given = options.parse(arguments, "bBmc")
+    if name in LOOKING or (name == "stash" and given.operands[:1] in (["list"], ["show"], ["drop"], ["clear"])):
+        return
+    if name == "-C" and arguments[1:2] and arguments[1] in LOOKING:
+        return
+    if name == "add":
+        workspace.staged = True
+    elif name == "commit":
+        workspace.commit_is_start = False
+    elif name in ("checkout", "switch") and given.has("b", "c") and not given.operands:
+        return
+    elif (name == "reset" and not given.has("hard", "merge", "keep")) or (
+        name == "restore" and given.only("S", "staged") and given.values
+    ):
+        workspace.commit_is_start = workspace.commit_is_start and (
+            name == "restore" or not any(re.search(r"[~^]|^[0-9a-f]{7,}$", w) for w in given.operands)
+        )
+    elif name == "stash":
+        _stash(workspace, given, ok)
+    elif name in ("checkout", "restore", "reset") and (paths := _restored(workspace, name, given, "--" in arguments)):
+        for path in paths:
+            _restore(workspace, path, ok)
+    elif name == "clone" and given.operands:
+        target = given.operands[-1].rstrip("/").removesuffix(".git")
+        target = target.rpartition("/")[2] if ":" in target else target
+        workspace.mark(workspace.resolve(target) or "/", Mark.REPLACED)
+    else:
+        workspace.commit_is_start = False
+        workspace.mark("/", Mark.REPLACED)
+
+
+def _restored(workspace: Workspace, name: str, given: options.Options, separated: bool) -> list[str]:
+    """The paths that are put back as they are in the commit. Empty if the command may do anything else."""
+    operands = given.operands[1:] if given.operands[:1] == ["HEAD"] else given.operands
+    if not given.only("fq", "hard", "quiet"):
+        return []
+    if name == "reset":
+        return [] if operands else [workspace.root]
+    paths = [workspace.resolve(word) or "" for word in operands]
+    first_is_path = paths and (
+        paths[0] in workspace.files or paths[0] in workspace.folders or re.search(r"\.[A-Za-z]\w*$", paths[0])
+    )
+    return paths if all(paths) and (first_is_path or name == "restore") else []
+
+
+def _restore(workspace: Workspace, path: str, ok: bool | None) -> None:
+    if not ok:
+        workspace.distrust(path)
+    elif path in workspace.folders:
+        workspace.mark(path, Mark.RESTORED)
+    else:
+        file = workspace.file(path)
+        # Nobody restores a file that they know to be unchanged.
+        file.dirty = file.dirty or (not file.touched and file.followed)
+        if file.existed is None and workspace.commit_is_start and not workspace.staged:
+            file.existed = True
+        workspace.restore(file)
+        workspace.take_risk()
+
+
+def _stash(workspace: Workspace, given: options.Options, ok: bool | None) -> None:
+    action = given.operands[0] if given.operands else "push"
+    plain = ok and given.only("mq", "quiet") and len(given.operands) <= 1
+    if plain and action in ("push", "save"):
+        changed = {path: workspace.file(path).current for path in workspace.changed}
+        workspace.mark("/", Mark.RESTORED)
+        workspace.stash.append((workspace.changes, changed))
+    elif plain and action in ("pop", "apply") and workspace.stash and workspace.stash[-1][0] == workspace.changes:
+        changes, changed = workspace.stash.pop()
+        if not workspace.commit_is_start or workspace.has_unseen_changes():
+            workspace.mark("/", Mark.CHANGED)
+        for path in workspace.dirty_paths():
+            workspace.file(path).current = Text.unknown()
+        for path, text in changed.items():
+            file = workspace.file(path)
+            file.current, file.followed = text, False
+    else:
+        workspace.stash.clear()
+        workspace.mark("/", Mark.CHANGED)

@@ -1,0 +1,176 @@
+"""Follows one command line: moves between folders, learns from each part's output, and applies each part's writes."""
+
+import re
+
+from terminal_universe.replay import effects, programs
+from terminal_universe.replay.shell import git, listings, plan, printed, shares, writers
+from terminal_universe.replay.shell.plan import Part, Prints
+from terminal_universe.replay.text import ENDLESS, Text
+from terminal_universe.replay.workspace import Mark, Workspace
+from terminal_universe.trajectories import bash
+from terminal_universe.trajectories.bash import UNKNOWN, Command
+from terminal_universe.trajectories.events import CUT, Fidelity, Output, Shell, View
+from terminal_universe.trajectories.tools import patches
+
+HARMLESS = plan.QUIET - writers.WRITERS.keys() | frozenset(
+    "cat nl head tail grep egrep fgrep rg ls tree wc echo printf pwd which whereis type command file stat du df diff cmp "
+    "cut tr uniq od xxd hexdump strings less more man date whoami id uname hostname printenv ps kill pkill test [ [[ "
+    "false exit clear reset basename dirname realpath readlink md5sum sha1sum sha256sum jq column rev tac comm seq "
+    "read history wait pushd popd q bc expr lsof free nproc paste fold awk sort".split()
+)
+MISSING = re.compile(
+    r"(?:cat|nl|sed|head|tail|ls|grep): (?:can't read |cannot (?:access|open) )?'?(.+?)'?(?: for reading)?: No such file"
+)
+WRITING = re.compile(r"\d?>>?|>\||&>>?")
+
+
+def run(workspace: Workspace, shell: Shell) -> None:
+    start = workspace.cwd
+    if shell.folder:
+        workspace.cwd = workspace.resolve(shell.folder)
+    try:
+        pipelines = bash.parse(shell.command + "\n")
+    except bash.Unparsable:
+        programs.run_source(workspace, shell.command, is_shell=True)
+        workspace.cwd = start
+        return
+    parts, text, complaints = plan.plan(pipelines, shell)
+    end = _follow_folders(workspace, parts)
+    if shell.output:
+        output = Output(
+            text, shell.output.fidelity, shell.output.start_trimmed, shell.output.end_trimmed, shell.output.in_order
+        )
+        shares.share_out(workspace, parts, output, files_stay=all(map(_only_looks, parts)))
+    absent = {found[1] for complaint in complaints if (found := MISSING.match(complaint))}
+    for part in parts:
+        if part.ran is not False:
+            workspace.cwd = part.cwd
+            _learn(workspace, part, absent, failed=bool(shell.exit_code) and part is parts[-1])
+            _apply(workspace, part, shell)
+    lasts = shell.keeps_folder if not shell.folder else False
+    workspace.cwd = end if lasts or end == start else None if lasts is None else start
+
+
+def _follow_folders(workspace: Workspace, parts: list[Part]) -> str | None:
+    cwd = workspace.cwd
+    for part in parts:
+        part.cwd, (program, *arguments) = cwd, part.commands[0]
+        if program in ("cd", "pushd", "popd") and part.ran is not False:
+            target = arguments[0] if program != "popd" and len(arguments) == 1 and arguments[0] != "-" else ""
+            moved = workspace.resolve(target, cwd) if cwd or target.startswith("/") else None
+            cwd = moved if part.ok or moved == cwd else None
+    return cwd
+
+
+def _only_looks(part: Part) -> bool:
+    redirected = any(
+        WRITING.fullmatch(r.operator) and r.target != "/dev/null" for c in part.pipeline.commands for r in c.redirects
+    )
+    return not redirected and (part.prints is Prints.LINES or all(words[0] in HARMLESS for words in part.commands))
+
+
+def _learn(workspace: Workspace, part: Part, absent: set[str], *, failed: bool) -> None:
+    gone = absent.intersection(word for words in part.commands for word in words[1:])
+    for word in gone if part.ran and part.prints in (Prints.LINES, Prints.NAMES) else ():
+        if (path := workspace.resolve(word)) and path not in workspace.files:
+            workspace.missing(path)
+    if not (output := part.output) or (not output.text.strip(CUT + "\n") and not (part.ok and not output.text)):
+        return
+    if part.prints is Prints.LINES and part.reader:
+        if (part.reader.named or not gone) and (not failed or part.reader.number or part.reader.named):
+            printed.learn(workspace, part.reader, output)
+    elif part.prints is Prints.NAMES:
+        listings.learn(workspace, part.commands, output)
+    elif part.prints is Prints.GIT:
+        git.learn(workspace, part.commands[0], output, piped=any(words != ["cat"] for words in part.commands[1:]))
+    elif part.commands == [["pwd"]] and output.text.startswith("/") and CUT not in output.text:
+        workspace.folders.add(output.text.strip())
+
+
+def _stdin(workspace: Workspace, command: Command) -> str | None:
+    for redirect in reversed(command.redirects):
+        if redirect.operator in ("<<", "<<-", "<<<"):
+            return redirect.target + "\n" * (redirect.operator == "<<<")
+        if redirect.operator == "<":
+            path = workspace.resolve(redirect.target)
+            return (workspace.text(path).whole() if path in workspace.files else None) or UNKNOWN
+    return None
+
+
+def _apply(workspace: Workspace, part: Part, shell: Shell) -> None:
+    flowing: str | None = None
+    for command, words in zip(part.pipeline.commands, part.commands, strict=True):
+        stdin = _stdin(workspace, command) or flowing
+        flowing = _printed(workspace, words, stdin)
+        if not command.words and part.pipeline.commands[0] is command:
+            flowing = UNKNOWN  # The redirection is that of a whole group or loop.
+        copied = (
+            _copied(workspace, part) if command is part.pipeline.commands[-1] and plan.is_redirected(command) else None
+        )
+        if not part.reader:
+            _run(workspace, words, stdin, part.ok, shell)
+        targets = [redirect for redirect in command.redirects if WRITING.fullmatch(redirect.operator)]
+        outputs = [redirect for redirect in targets if redirect.operator[0] in ">1"]
+        for redirect in targets:
+            alone = outputs == [redirect] and workspace.resolve(redirect.target) not in map(
+                workspace.resolve, words[1:] + (part.reader.files if part.reader else [])
+            )
+            content = (copied or flowing) if alone else None
+            writers.redirect(workspace, redirect.target, content, part.ok, append=redirect.operator.endswith(">>"))
+
+
+def _printed(workspace: Workspace, words: list[str], stdin: str | None) -> str:
+    if words[0] == "tee" or words == ["cat"]:
+        return stdin if stdin is not None else UNKNOWN
+    if words[0] == "cat" and len(words) == 2 and (path := workspace.resolve(words[1])) in workspace.files:
+        return workspace.text(path or "").whole() or UNKNOWN
+    text = writers.printed_by(words)
+    return UNKNOWN if text is None else text
+
+
+def _copied(workspace: Workspace, part: Part) -> Text | None:
+    """`cat a > b` makes a copy."""
+    reader = part.reader
+    if not reader or not part.ok or reader.number or reader.last is not None or reader.ranges != [(1, ENDLESS)]:
+        return None
+    path = workspace.resolve(reader.files[0]) if part.commands[0][0] == "cat" else None
+    return workspace.text(path) if path and workspace.exists(path) else None
+
+
+def _run(workspace: Workspace, words: list[str], stdin: str | None, ok: bool | None, shell: Shell) -> None:
+    program, arguments = words[0].removeprefix("/usr").removeprefix("/bin/"), words[1:]
+    if program in writers.WRITERS:
+        writers.WRITERS[program](workspace, arguments, stdin, ok)
+    elif program == "git":
+        name, *rest = git.subcommand(words)
+        if name == "apply":
+            writers.patch(workspace, rest, stdin, ok, by_git=True)
+        elif name in ("mv", "rm"):
+            workspace.staged = True
+            writers.WRITERS[name](workspace, rest, stdin, ok)
+        else:
+            git.run(workspace, words, ok)
+    elif program in ("apply_patch", "applypatch"):
+        for event in patches.events(stdin or "".join(arguments), shell.output and shell.output.text):
+            effects.apply(workspace, event)
+    elif program in ("xargs", "find"):
+        _run_on_found(workspace, program, arguments, shell)
+    elif (program == "awk" and re.search(r'inplace|> *"|system\(', " ".join(arguments))) or (
+        program == "sort" and "-o" in arguments
+    ):
+        programs.run_source(workspace, "> " + " ".join(arguments), is_shell=True)
+    elif UNKNOWN in program or program == "eval":
+        workspace.mark("/", Mark.CHANGED)
+    elif program not in HARMLESS:
+        programs.run(workspace, words, stdin)
+
+
+def _run_on_found(workspace: Workspace, program: str, arguments: list[str], shell: Shell) -> None:
+    if program == "xargs":
+        starts = [at for at, word in enumerate(arguments) if re.match(r"[A-Za-z/.]", word)][:1]
+    else:
+        starts = [at + 1 for at, word in enumerate(arguments[:-1]) if word in ("-exec", "-execdir", "-ok")]
+    for at in starts[:10]:
+        words = [word.replace("{}", UNKNOWN) for word in arguments[at:] if word not in (";", "+")]
+        if words and words[0] not in ("xargs", "find"):
+            _run(workspace, [*words, UNKNOWN] if program == "xargs" else words, None, None, shell)

@@ -1,0 +1,270 @@
+"""Text that is only partly known.
+
+A Sheet is one state of a file, whose lines are found out bit by bit. A Text is a later state, made of pieces of
+sheets. A line seen in a Text is written to the sheet that its piece points at, and so a line first seen after an edit
+lands in the file as it was before.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import repeat
+from typing import NamedTuple, Protocol
+
+from terminal_universe.trajectories.events import Fidelity, Run, View, split_lines
+
+ENDLESS = 1 << 60
+MAX_PIECES, MAX_EDITS = 400, 12
+"""Past these a Text forgets how it came about, which keeps the cost of each step bounded."""
+
+Line = tuple[str, int, Fidelity]
+"""The text, the step that showed it, and how faithfully."""
+
+
+class LineEdit(Protocol):
+    """A change to lines that keeps their number, such as a substitution."""
+
+    def apply(self, line: str) -> str | None:
+        """What became of a line, if that can be told."""
+
+    def may_have_made(self, line: str) -> bool: ...
+
+
+@dataclass(slots=True, eq=False)
+class Sheet:
+    lines: dict[int, Line] = field(default_factory=dict)
+    total: int | None = None
+    total_step: int = 0
+    final_newline: bool | None = None
+    size: int | None = None
+    blank_or_end: dict[int, int] = field(default_factory=dict)
+    unplaced: list[tuple[Run, int, Fidelity]] = field(default_factory=list)
+
+    def forget_from(self, step: int) -> None:
+        self.lines = {number: line for number, line in self.lines.items() if line[1] < step}
+        self.unplaced = [entry for entry in self.unplaced if entry[1] < step]
+        self.blank_or_end = {number: seen for number, seen in self.blank_or_end.items() if seen < step}
+        if self.total_step >= step:
+            self.total = self.final_newline = None
+
+
+class Piece(NamedTuple):
+    sheet: Sheet
+    start: int
+    length: int = ENDLESS
+    edits: tuple[LineEdit, ...] = ()
+
+    @property
+    def extent(self) -> int:
+        total = self.sheet.total
+        return self.length if total is None else max(0, min(self.length, total - self.start + 1))
+
+    def get(self, number: int) -> Line | None:
+        line = self.sheet.lines.get(number)
+        for edit in self.edits:
+            line = line and (None if (text := edit.apply(line[0])) is None else (text, line[1], line[2]))
+        return line
+
+
+def blurred(line: str, fidelity: Fidelity) -> str:
+    """A line as a viewer of that fidelity might show it."""
+    if fidelity >= Fidelity.NO_TABS:
+        line = "".join(line.split())  # Tab stops move with whatever was printed in front.
+    return line.removesuffix("\r") if fidelity else line
+
+
+def _agree(known: Line, text: str, fidelity: Fidelity) -> bool:
+    worst = max(fidelity, known[2])
+    if worst >= Fidelity.NO_TABS and "\t" not in text + known[0] and fidelity == known[2]:
+        return known[0].rstrip() == text.rstrip() or (
+            " " * 2 in text and blurred(known[0], worst) == blurred(text, worst)
+        )
+    return blurred(known[0], worst) == blurred(text, worst)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Text:
+    pieces: tuple[Piece, ...]
+    blur: Fidelity = Fidelity.EXACT
+    """What the tools that saved the file may have done to the lines that they did not mean to change."""
+
+    @classmethod
+    def of(cls, sheet: Sheet) -> "Text":
+        return cls((Piece(sheet, 1),))
+
+    @classmethod
+    def unknown(cls) -> "Text":
+        return cls.of(Sheet())
+
+    @classmethod
+    def literal(cls, text: str, step: int) -> "Text":
+        piece = _written(split_lines(text), step)
+        piece.sheet.final_newline = text.endswith("\n") or not text
+        return cls.of(piece.sheet)
+
+    @property
+    def sheet(self) -> Sheet | None:
+        """The sheet that this is, if it is one whole and unedited."""
+        only = self.pieces[0] if len(self.pieces) == 1 else None
+        return only.sheet if only and only[1:] == (1, ENDLESS, ()) else None
+
+    @property
+    def total(self) -> int | None:
+        total = sum(piece.extent for piece in self.pieces)
+        return total if total < ENDLESS // 2 else None
+
+    @property
+    def final_newline(self) -> bool | None:
+        for piece in reversed(self.pieces):
+            if piece.extent:
+                at_end = piece.sheet.total is None or piece.start + piece.extent > piece.sheet.total
+                return piece.sheet.final_newline if at_end else True
+        return True
+
+    def _placed(self) -> Iterator[tuple[int, int, Piece]]:
+        """Each piece with the number of its first line, and of the line after its last."""
+        position = 1
+        for piece in self.pieces:
+            yield position, (position := position + piece.extent), piece
+
+    def runs(self) -> list[Run]:
+        runs: list[Run] = []
+        expected, lines = 0, []
+        for first, end, piece in self._placed():
+            shift, known = first - piece.start, piece.sheet.lines
+            stop = end - shift
+            numbers = range(piece.start, stop) if end - first <= len(known) else sorted(known)
+            for number in numbers:
+                if piece.start <= number < stop and (line := piece.get(number) if piece.edits else known.get(number)):
+                    if number + shift != expected:
+                        lines = list[str]()
+                        runs.append(Run(number + shift, lines))
+                    lines.append(line[0])
+                    expected = number + shift + 1
+        return runs
+
+    def at_least(self) -> int:
+        """How many lines there certainly are."""
+        if (total := self.total) is not None:
+            return total
+        return max(
+            (
+                min(end - 1, first + last - piece.start)
+                for first, end, piece in self._placed()
+                if (last := max(piece.sheet.lines, default=0)) >= piece.start
+            ),
+            default=0,
+        )
+
+    def whole(self) -> str | None:
+        if (total := self.total) is None:
+            return None
+        lines = runs[0].lines if (runs := self.runs()) else []
+        ending = "\n" if lines and self.final_newline is not False else ""
+        return "\n".join(lines) + ending if len(lines) == total else None
+
+    def _overlaps(self, run: Run) -> Iterator[tuple[Piece, int, list[str]]]:
+        start = run.start or 1
+        for first, end, piece in self._placed():
+            if first < start + len(run.lines) and start < end:
+                skipped = max(0, first - start)
+                yield piece, piece.start + start + skipped - first, run.lines[skipped : end - start]
+
+    def contradiction(self, view: View) -> int | None:
+        """The step of something known that the view contradicts."""
+        total, fidelity = self.total, max(view.fidelity, self.blur)
+        since = max((piece.sheet.total_step for piece in self.pieces), default=0)
+        if view.total is not None and (self.at_least() > view.total if total is None else total != view.total):
+            return since if total is not None else 0
+        for run in view.runs:
+            if run.start is None or not run.lines:
+                continue
+            if total is not None and run.start + len(run.lines) - 1 > total:
+                return since
+            for piece, start, lines in self._overlaps(run):
+                get = piece.get if piece.edits else piece.sheet.lines.get
+                for number, text in enumerate(lines, start) if piece.sheet.lines else ():
+                    if (known := get(number)) and known[0] != text and not _agree(known, text, fidelity):
+                        return known[1]
+        return None
+
+    def learn(self, view: View, step: int) -> None:
+        fidelity = max(view.fidelity, self.blur)
+        for run in view.runs:
+            if run.start is None:
+                self._learn_unplaced(run, step, fidelity)
+                continue
+            for piece, start, lines in self._overlaps(run):
+                known = piece.sheet.lines
+                found = zip(range(start, start + len(lines)), zip(lines, repeat(step), repeat(fidelity)), strict=False)
+                if not known and not piece.edits:
+                    known.update(found)
+                    continue
+                for number, line in found:
+                    before = known.get(number)
+                    if (before is None or before[2] > fidelity) and not _any_made(piece.edits, line[0]):
+                        known[number] = line
+        if view.blank_or_end:
+            for piece, number, _ in self._overlaps(Run(view.blank_or_end, [""])):
+                if not piece.edits:
+                    piece.sheet.blank_or_end.setdefault(number, step)
+        if view.total is not None and self.pieces:
+            self._learn_end(view.total, view.final_newline, step)
+
+    def _learn_end(self, total: int, final_newline: bool | None, step: int) -> None:
+        endless = [(first, piece) for first, end, piece in self._placed() if end - first > ENDLESS // 2]
+        if len(endless) == 1 and endless[0][1] is self.pieces[-1] and total >= endless[0][0]:
+            first, piece = endless[0]
+            piece.sheet.total, piece.sheet.total_step = piece.start + total - first, step
+        last = self.pieces[-1]
+        if last.length > ENDLESS // 2 and last.extent and last.sheet.final_newline is None and not self.blur:
+            last.sheet.final_newline = final_newline
+
+    def _learn_unplaced(self, run: Run, step: int, fidelity: Fidelity) -> None:
+        if sheet := self.sheet:
+            sheet.unplaced.append((run, step, fidelity))
+            return
+        # After an edit, a line that is not known already can only come from the one sheet that has gaps.
+        gappy = {piece.sheet for piece in self.pieces if len(piece.sheet.lines) != piece.sheet.total}
+        if len(gappy) != 1:
+            return
+        known = {blurred(line, Fidelity.SCREEN) for found in self.runs() for line in found.lines}
+        edits = tuple(edit for piece in self.pieces for edit in piece.edits)
+        lone = [
+            line for line in run.lines if blurred(line, Fidelity.SCREEN) not in known and not _any_made(edits, line)
+        ]
+        gappy.pop().unplaced.extend((Run(None, [line]), step, fidelity) for line in lone)
+
+    def part(self, start: int, stop: int = ENDLESS) -> tuple[Piece, ...]:
+        """The pieces of the lines from `start` up to, but not including, `stop`."""
+        return tuple(
+            piece._replace(start=piece.start + low - first, length=high - low)
+            for first, end, piece in self._placed()
+            if (low := max(start, first)) < (high := min(stop, end))
+        )
+
+    def spliced(self, start: int, removed: int, lines: list[str], step: int, blur: Fidelity = Fidelity.EXACT) -> "Text":
+        middle = (_written(lines, step),) if lines else ()
+        return Text((*self.part(1, start), *middle, *self.part(start + removed)), max(self.blur, blur))._bounded()
+
+    def edited(self, start: int, stop: int, edit: LineEdit) -> "Text":
+        middle = (piece._replace(edits=(*piece.edits, edit)) for piece in self.part(start, stop))
+        return Text((*self.part(1, start), *middle, *self.part(stop)), self.blur)._bounded()
+
+    def followed_by(self, other: "Text") -> "Text":
+        return Text(self.part(1) + other.part(1), max(self.blur, other.blur))._bounded()
+
+    def _bounded(self) -> "Text":
+        if len(self.pieces) <= MAX_PIECES and all(len(piece.edits) <= MAX_EDITS for piece in self.pieces):
+            return self
+        flat = Text.unknown()
+        flat.learn(View("", self.runs(), max(self.blur, Fidelity.NO_CR), self.total, self.final_newline), 0)
+        return flat
+
+
+def _any_made(edits: tuple[LineEdit, ...], line: str) -> bool:
+    return bool(edits) and any(edit.may_have_made(line) for edit in edits)
+
+
+def _written(lines: list[str], step: int) -> Piece:
+    known = dict(enumerate(zip(lines, repeat(step), repeat(Fidelity.EXACT)), 1))
+    return Piece(Sheet(known, len(lines), step, True), 1, len(lines))

@@ -1,0 +1,240 @@
+"""What is known of every file, at the start and now, while the events of a trajectory go by."""
+
+import posixpath
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from terminal_universe.replay import names
+from terminal_universe.replay.text import Sheet, Text
+from terminal_universe.trajectories.bash import UNKNOWN, Glob
+from terminal_universe.trajectories.events import Hunk, View
+
+
+class Mark(Enum):
+    """Something that happened to all files below a folder, or to all of one name, known or not."""
+
+    CHANGED = auto()
+    """Their content may differ."""
+    REPLACED = auto()
+    """Besides that, they may be new."""
+    REMOVED = auto()
+    RESTORED = auto()
+    """git put them back as they are in the commit."""
+
+
+@dataclass(slots=True, eq=False)
+class File:
+    existed: bool | None
+    """At the start."""
+    original: Sheet
+    current: Text | None
+    """None once the file is gone."""
+    clock: int = 0
+    present: bool = False
+    """It is known to exist now."""
+    touched: bool = False
+    dirty: bool = False
+    """At the start it differed from the commit."""
+    followed: bool = True
+    """Every change to it is in `edits`."""
+    edits: list[Hunk] = field(default_factory=list)
+    wrote: list[str] = field(default_factory=list)
+    previous: list[Text | None] = field(default_factory=list)
+    blob_ids: list[str] = field(default_factory=list)
+
+
+def ancestors(path: str) -> Iterator[str]:
+    while (end := path.rfind("/")) > 0:
+        yield (path := path[:end])
+    yield "/"
+
+
+class Workspace:
+    def __init__(self, root: str, *, starts_clean: bool) -> None:
+        self.root = root
+        self.cwd: str | None = root
+        self.step = 0
+        self.files: dict[str, File] = {}
+        self.folders: set[str] = {root, *ancestors(root)}
+        self.listed: dict[str, set[str]] = {}
+        """The names in a folder, hidden ones aside, when it was first listed in full."""
+        self.climbed: dict[str, str] = {}
+        self.commit_is_start = starts_clean
+        self.staged = False
+        self.stash: list[tuple[int, dict[str, Text | None]]] = []
+        self.changed: set[str] = set()
+        self.changes = 0
+        self.linked: set[str] = set()
+        self.ran_programs = False
+        self._marks: dict[str, dict[Mark, int]] = {}
+        self._clock = 0
+        self._risky_steps: list[int] = []
+
+    def resolve(self, path: str, cwd: str | None = None) -> str | None:
+        """The absolute, normalised path, if it can be told."""
+        cwd = cwd or self.cwd
+        if not path or UNKNOWN in path or isinstance(path, Glob) or "\n" in path or len(path) > 4096:
+            return None
+        if path[1:3] in (":\\", ":/"):
+            path = "/" + path.replace("\\", "/")
+        elif path.startswith("~"):
+            home = "/".join(self.root.split("/")[:3]) if self.root.startswith(("/home/", "/Users/")) else "/root"
+            path = home + path[1:] if path[1:2] in ("", "/") else f"/home/{path[1:]}"
+        if path[0] != "/" and cwd is None:
+            return None
+        full = path if path[0] == "/" else f"{cwd}/{path}"
+        if "/." in full or "//" in full or full[-1] == "/":
+            full = posixpath.normpath("/" + full.lstrip("/"))
+            if "../" in path and not self.is_inside(full):
+                self.climbed[full] = path
+        return full
+
+    def is_inside(self, path: str) -> bool:
+        return path.startswith(self.root.rstrip("/") + "/")
+
+    def file(self, path: str) -> File:
+        if (file := self.files.get(path)) is None:
+            sheet = Sheet()
+            file = self.files[path] = File(None, sheet, Text.of(sheet))
+            if self._may_be_new(path):
+                file.current, file.touched = Text.unknown(), True
+        if file.clock < self._clock:
+            self._catch_up(path, file)
+        return file
+
+    def _marks_on(self, path: str) -> Iterator[tuple[int, Mark]]:
+        for key in (path, path.rpartition("/")[2], *ancestors(path)) if self._marks else ():
+            if marks := self._marks.get(key):
+                yield from ((clock, mark) for mark, clock in marks.items())
+
+    def _may_be_new(self, path: str) -> bool:
+        if any(mark in (Mark.REPLACED, Mark.REMOVED) for _, mark in self._marks_on(path)):
+            return True
+        if not self.ran_programs:
+            return False
+        child, listed = path, False
+        for folder in ancestors(path) if self.listed else ():
+            name = child.rpartition("/")[2]
+            if folder in self.listed and not name.startswith("."):
+                if name not in self.listed[folder]:
+                    return True
+                listed = listed or child == path
+            child = folder
+        if listed:
+            return False
+        inside = path.removeprefix(self.root)
+        if names.MADE_BY_TOOLS.search(inside):
+            return True
+        # Programs write their results near to where they are run.
+        near = inside.count("/") <= 2 or not self.is_inside(path)
+        return near and not names.looks_like_source(path)
+
+    def _catch_up(self, path: str, file: File) -> None:
+        for clock, mark in sorted(self._marks_on(path), key=lambda entry: entry[0]):
+            if clock <= file.clock:
+                continue
+            if mark is Mark.RESTORED:
+                self.restore(file)
+            elif mark is Mark.REMOVED:
+                file.current, file.present, file.touched = None, False, True
+            else:
+                file.current, file.followed = Text.unknown(), False
+        file.clock = self._clock
+
+    def mark(self, key: str, mark: Mark) -> None:
+        """The key is a folder's absolute path, or a bare name."""
+        self._clock += 1
+        self._marks.setdefault(key, {})[mark] = self._clock
+        self.take_risk()
+
+    def is_untouched(self) -> bool:
+        return not self.changes and not self._marks
+
+    def has_unseen_changes(self) -> bool:
+        return any(Mark.CHANGED in marks for marks in self._marks.values())
+
+    def dirty_paths(self) -> list[str]:
+        return [path for path, file in self.files.items() if file.dirty]
+
+    def take_risk(self) -> None:
+        """Something happened at this step that replay may have misjudged."""
+        self._risky_steps.append(self.step)
+
+    def restore(self, file: File) -> None:
+        if file.existed is False:
+            file.current = file.current and Text.unknown() if self.staged else file.current
+        elif self.commit_is_start and not file.dirty and not self.staged and (file.existed or not file.touched):
+            file.current, file.edits, file.followed = Text.of(file.original), [], True
+        else:
+            file.current, file.followed = Text.unknown(), False
+
+    def exists(self, path: str) -> File:
+        file = self.file(path)
+        if not file.present:
+            file.present = True
+            if file.existed is None and not file.touched:
+                file.existed = True
+            if (folder := path.rpartition("/")[0]) not in self.folders:
+                self.folders.update((folder, *ancestors(folder)))
+        if file.current is None:
+            file.current, file.followed = Text.unknown(), False
+        return file
+
+    def missing(self, path: str) -> None:
+        file = self.file(path)
+        if file.existed is None and not file.touched:
+            file.existed = False
+        file.current, file.present = None, False
+
+    def text(self, path: str) -> Text:
+        return self.file(path).current or Text.unknown()
+
+    def see(self, path: str, view: View) -> None:
+        file = self.exists(path)
+        text = self.text(path)
+        if (since := text.contradiction(view)) is not None:
+            # The file changed unseen, perhaps a while ago: what was learnt since the first chance of that is void.
+            chance = bisect_left(self._risky_steps, since)
+            if chance < len(self._risky_steps) and any(piece.sheet is file.original for piece in text.pieces):
+                file.original.forget_from(max(since + 1, self._risky_steps[chance]))
+            text = file.current = Text.unknown()
+            file.followed = False
+        text.learn(view, self.step)
+
+    def change(self, path: str, text: Text | None, wrote: Iterable[str] = (), edit: Hunk | None = None) -> File:
+        file = self.file(path)
+        file.previous = [*file.previous[-9:], file.current]
+        file.current, file.present, file.touched = text, text is not None, True
+        file.wrote += wrote
+        self.changed.add(path)
+        self.changes += 1
+        if self.linked and not self.linked.isdisjoint((path, *ancestors(path))):
+            self.mark("/", Mark.CHANGED)
+        if edit:
+            file.edits.append(edit)
+        else:
+            file.followed = False
+        self.take_risk()
+        return file
+
+    def distrust(self, word: str, cwd: str | None = None, wrote: Iterable[str] = ()) -> None:
+        """Whatever this word names may have been written, in a way that cannot be followed."""
+        if path := self.resolve(word, cwd):
+            if path in self.folders:
+                self.mark(path, Mark.CHANGED)
+                return
+            present = self.file(path).present
+            self.change(path, Text.unknown(), wrote).present = present
+            if not present and not names.looks_like_a_file(path):
+                self.mark(path, Mark.REPLACED)
+            return
+        folder, _, name = word.rpartition("/")
+        if name and not any(sign in name for sign in (UNKNOWN, "*", "?", "[")):
+            self.mark(name, Mark.REPLACED)
+            return
+        while any(sign in folder for sign in (UNKNOWN, "*", "?", "[")):
+            folder = folder.rpartition("/")[0]
+        scope = self.resolve(folder or ".", cwd) if not word.startswith(UNKNOWN) else None
+        self.mark(scope or "/", Mark.REPLACED if UNKNOWN in word else Mark.CHANGED)

@@ -1,0 +1,60 @@
+"""Tool calls that a model wrote into its reply as text."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from terminal_universe.trajectories.transcript import Json, as_object, objects
+
+FUNCTION = re.compile(r"<function=([\w.-]+)>(.*?)(?:</function>|\Z)", re.DOTALL)
+PARAMETER = re.compile(r"<parameter=([\w.-]+)>(.*?)</parameter>", re.DOTALL)
+TOOL_CALL = re.compile(r"<tool_call>\s*(\{.*?\})\s*</tool_call>", re.DOTALL)
+KEYSTROKES = re.compile(r"<keystrokes[^>]*>(.*?)</keystrokes>", re.DOTALL)
+FENCED = re.compile(r"```(?:bash|sh|mswea_bash_command)?[ \t]*\n(.*?)\n```", re.DOTALL)
+TAGGED = re.compile(r"<(?:execute_bash|mswea_bash_command|bash_code|command)>(.*?)</", re.DOTALL)
+BATCH_START = re.compile(r'"commands"\s*:\s*(?=\[)')
+SCREEN = re.compile(r"^(?:New Terminal Output|Current Terminal Screen|Current terminal state):", re.MULTILINE)
+RESULT_START = re.compile(
+    r'\s*(?:<returncode>|<exception>|\{\s*"returncode"|OBSERVATION:|Observation:|EXECUTION RESULT of|<tool_response>'
+    r"|The last command <command>|Previous response had|Please always provide EXACTLY ONE)"
+)
+
+
+def is_observation(text: str) -> bool:
+    return bool(RESULT_START.match(text) or text.rstrip().endswith("bash-$") or SCREEN.search(text, 0, 2000))
+
+
+def calls_in(reply: str, answer: str) -> list[tuple[str, Json]]:
+    """The calls in a reply. The answer tells a command that ran from a code block in a chat."""
+    reply = reply.rpartition("</think>")[2] or reply
+    if "<function=" in reply:
+        return [(name, _parameters(body)) for name, body in FUNCTION.findall(reply)]
+    if tagged := [as_object(body) for body in TOOL_CALL.findall(reply)]:
+        return [(str(call.get("name")), as_object(call.get("arguments"))) for call in tagged]
+    if batch := list(_keystrokes(reply)):
+        return [("bash_command", {"keystrokes": keys}) for keys in batch]
+    if SCREEN.search(answer, 0, 2000):
+        return [("bash_command", {"keystrokes": ""})]
+    if not is_observation(answer) or answer.startswith(("Please always provide", "Previous response had")):
+        return []
+    blocks = FENCED.findall(reply) or TAGGED.findall(reply)
+    if len(blocks) > 1 and "<returncode>" in answer:  # It ran, so just one block was in the scaffold's own fence.
+        blocks = re.findall(r"```(?:bash|mswea_bash_command)\s*\n(.*?)\n```", reply, re.DOTALL)
+    return [("bash", {"command": blocks[-1].strip()})] if blocks else []
+
+
+def _parameters(body: str) -> Json:
+    found = PARAMETER.findall(body)
+    own_lines = all(value.startswith("\n") and value.endswith("\n") for _, value in found)
+    return {name: value[1:-1] if own_lines else value for name, value in found}
+
+
+def _keystrokes(reply: str) -> Iterator[str]:
+    if "<keystrokes" in reply:
+        yield from KEYSTROKES.findall(reply)
+    elif start := BATCH_START.search(reply):
+        try:
+            commands, _ = json.JSONDecoder(strict=False).raw_decode(reply, start.end())
+        except ValueError:
+            return
+        yield from (str(command.get("keystrokes", "")) for command in objects(commands))

@@ -1,0 +1,78 @@
+"""From a stored row to a trajectory: its envelope, then its tools, its requests and the folder of its project."""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from terminal_universe.errors import Rejection
+from terminal_universe.trajectories.events import Event, Folder, Shell, Trajectory
+from terminal_universe.trajectories.formats import read_transcript
+from terminal_universe.trajectories.requests import request_in
+from terminal_universe.trajectories.rows import Row
+from terminal_universe.trajectories.terminal import PROMPT
+from terminal_universe.trajectories.tools import events_of
+from terminal_universe.trajectories.transcript import Transcript
+
+DEFAULT_ROOT = "/app"
+NAMED_ROOT = re.compile(
+    r"<uploaded_files>\s*(/\S+)|repository in (?:the directory )?(/[\w./-]*\w)|\(Current directory: (/[^)\n]*)\)"
+    r"|(?:[Ww]orking directory(?: is|:| for all subsequent commands is)|<cwd>) ?`?(/[\w./-]*\w)"
+    r"|(/[\w/-]+) \(this is the working directory"
+)
+CHANGE_OF_FOLDER = re.compile(r"\s*cd (/[\w./-]+)")
+SYSTEM_FOLDER = re.compile(r"/(?:tmp|usr|opt|etc|dev|proc|sys|bin|lib)(?:/|$)|/$")
+
+
+def read_trajectory(row: Row) -> Trajectory:
+    document, notes = row.decode()
+    try:
+        transcript = read_transcript(document)
+    except (TypeError, KeyError, AttributeError, RecursionError) as error:
+        raise Rejection("NotATrajectory", f"not a trajectory: a field does not hold what it should ({error})") from None
+    events = events_of(transcript)
+    root = posixpath.normpath("/" + _root(transcript, events).replace("\\", "/").lstrip("/"))
+    requests = [request for prompt in transcript.prompts if (request := request_in(prompt))]
+    return Trajectory(transcript.format, root, requests, events, transcript.origin, not transcript.interactive, notes)
+
+
+def _root(transcript: Transcript, events: list[tuple[int, Event]]) -> str:
+    first = "\n".join(transcript.prompts[:2])
+    if transcript.cwd and transcript.cwd != "/":
+        return transcript.cwd
+    if prompt := PROMPT.search(first.rstrip().rpartition("\n")[2]):
+        return prompt[1] if prompt[1].startswith("/") and prompt[1] != "/" else _common_folder(events)
+    for text in (first, transcript.system):
+        if named := NAMED_ROOT.search(text):
+            return named[named.lastindex or 0]
+    for _, event in events:
+        if isinstance(event, Folder) and event.path.startswith("/") and event.path != "/":
+            return event.path
+        if isinstance(event, Shell) and event.output and re.match(r"pwd\b", event.command):
+            if (shown := event.output.text.partition("\n")[0]).startswith("/"):
+                return shown
+        elif isinstance(event, Shell) and CHANGE_OF_FOLDER.match(event.command):
+            break
+    return _common_folder(events)
+
+
+def _common_folder(events: list[tuple[int, Event]]) -> str:
+    """With nothing said, the project is where the absolute paths are."""
+    folders = list(_folders(events))
+    inside = [folder for folder in folders if not SYSTEM_FOLDER.match(folder)] or folders
+    if not inside or (top := Counter(folder.split("/")[1] for folder in inside).most_common(1)[0][0]) == "":
+        return DEFAULT_ROOT
+    if top in ("testbed", "app", "repo"):
+        return f"/{top}"
+    return posixpath.commonpath([folder for folder in inside if folder.split("/")[1] == top])
+
+
+def _folders(events: list[tuple[int, Event]]) -> Iterator[str]:
+    for _, event in events:
+        if not isinstance(event, Shell):
+            if (path := getattr(event, "path", None)) and path.startswith("/"):
+                yield posixpath.dirname(path)
+        elif moved := CHANGE_OF_FOLDER.match(event.command):
+            yield moved[1]
+        else:
+            yield from map(posixpath.dirname, re.findall(r"(?<= )/[\w.-]+/[\w./-]*", event.command.partition("\n")[0]))

@@ -1,0 +1,68 @@
+"""The user's own words, out of the text that scaffolds put around them or send in the user's name."""
+
+import re
+
+SCAFFOLD_MESSAGE = re.compile(
+    r"""\[Request\ interrupted | Caveat:\ The\ messages\ below | This\ session\ is\ being\ continued\ from
+    | \#\ AGENTS\.md\ instructions | System:\ Please\ continue | This\ is\ the\ Gemini\ CLI
+    | You\ are\ an\ AI\ agent\ that\ brings\ the\ power\ of\ Gemini | Warning:\ apply_patch\ was\ requested
+    | Please\ continue\ (?:working\ )?on\ (?:the\ task\ on\ )?whatever | Retrieving\ content\ for: | Added\ workspace\ context
+    | (?:<tools>.*?)?You\ are\ OpenHands\ agent | SETTING:\ You\ are\ an\ autonomous | Here\ is\ a\ demonstration\ of
+    | Here\ are\ the\ answers\ the\ other\ agent | You\ are\ (?:picking\ up\ work\ from|about\ to\ hand\ off\ your\ work)
+    | The\ next\ agent\ has\ a\ few\ questions | Previous\ response\ had | Please\ always\ provide\ EXACTLY
+    | Are\ you\ sure\ you\ want\ to\ mark | Your\ output\ was\ not\ formatted\ correctly | Tool\ call\ error
+    | diff\ --git\  | /[\w:-]+\Z | Warmup\Z""",
+    re.VERBOSE | re.DOTALL,
+)
+ADDED_TAGS = (
+    "system-reminder|environment_context|user_instructions|session_context|uploaded_files|turn_aborted|ide_[a-z_]+"
+    "|local-command-[a-z]+|bash-std(?:out|err)|command-(?:name|message)|task-notification|user_shell_command"
+    "|recommended_plugins|subagent_notification|skill|EXTRA_INFO|environment_details|user-prompt-submit-hook"
+)
+ADDED_BLOCK = re.compile(rf"^[ \t]*<({ADDED_TAGS})>", re.MULTILINE)
+# Each pair is what a scaffold puts before the request, and what it puts after it.
+FRAMES = [
+    (re.compile(before, re.DOTALL), re.compile(after))
+    for before, after in (
+        (r"\AHere's a running example.*?-+ NEW TASK DESCRIPTION -+\n", r"\n-+ END OF NEW TASK DESCRIPTION"),
+        (r"\AYou are an AI assistant tasked with solving.*?\nTask Description:\n", r"\n+Current terminal state:"),
+        (r"\AYou are an AI assistant tasked with solving.*?\nInstruction:\n", r"\n+Your response must be a JSON"),
+        (r"(?:\A|\n)<pr_description>\s*(?:Consider the following PR description:)?", r"</pr_description>"),
+        (r"(?:\A|\n)<issue_description>", r"</issue_description>"),
+        (r"(?:\A|\n)<issue>", r"</issue>"),
+        (r"Here's the issue text:\s+ISSUE:", r"\n+INSTRUCTIONS:\s+Now, you"),
+        (r"\APlease solve this issue: ", r"\n+You can execute bash commands"),
+        (r"\APlease fix the following issue for the repo.*?# Problem Statement", r"\n+IMPORTANT: You should ONLY"),
+        (r"\A# (?:Context from my IDE setup|Files mentioned by the user):.*?## My request for Codex:", r"\Z"),
+        (r"\A<command-args>", r"</command-args>"),
+        (r"\A(?=.*\n--- Content from referenced files ---)", r"\n--- Content from referenced files ---"),
+    )
+]
+
+
+def request_in(message: str) -> str:
+    """Empty if the message is all the scaffold's."""
+    text = _without_added_blocks(message).strip()
+    if SCAFFOLD_MESSAGE.match(text):
+        return ""
+    for before, after in FRAMES:
+        if opening := before.search(text):
+            closings = [closing.start() for closing in after.finditer(text, opening.end())]
+            text = text[opening.end() : closings[-1] if closings else None].strip()
+    return text
+
+
+def _without_added_blocks(message: str) -> str:
+    kept, position = [], 0
+    while opening := ADDED_BLOCK.search(message, position):
+        end = message.find(closing := f"</{opening[1]}>", opening.end())
+        if end < 0:
+            break
+        kept.append(message[position : opening.start()])
+        position = end + len(closing)
+    text = "".join(kept) + message[position:]
+    return (
+        _without_added_blocks(text)
+        if kept and len(kept) < 20 and ADDED_BLOCK.match(text) and text.count("</") < 20
+        else text
+    )

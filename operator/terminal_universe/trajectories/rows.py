@@ -1,0 +1,248 @@
+"""One trajectory as it was stored, and the splitting of a stream of JSON into such rows."""
+
+import io
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any, TextIO
+
+from terminal_universe.errors import Rejection
+
+CHUNK = 2**20
+DECODER = json.JSONDecoder(strict=False)
+BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
+ROW_KEYS = {"messages", "conversations", "conversation", "trajectory", "history", "steps", "events", "items"}
+ROW_KEYS |= {"responses_create_params", "instance_id"}
+RECORD_KEYS = {
+    "type",
+    "role",
+    "from",
+    "kind",
+    "action",
+    "observation",
+    "action_ref",
+    "projectHash",
+    "$set",
+    "sessionId",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    """Something that could not be read. The rows around it are not affected."""
+
+    place: str
+    reason: str
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """Text stays undecoded where it can, so that a worker process does the decoding."""
+
+    place: str
+    texts: tuple[str, ...] = ()
+    """One JSON document, or the several that make one trajectory."""
+    is_log: bool = False
+    """Each line of the texts is a record."""
+    value: Any = None
+
+    def decode(self) -> tuple[object, list[str]]:
+        """The document, and notes on damage that was survived."""
+        if not self.texts:
+            return self.value, []
+        if self.is_log:
+            return self._records()
+        try:
+            values = [DECODER.decode(text) for text in self.texts]
+        except (ValueError, RecursionError) as error:
+            raise Rejection(*_diagnose(error)) from None
+        return values[0] if len(values) == 1 else values, []
+
+    def _records(self) -> tuple[object, list[str]]:
+        records, notes = [], []
+        for text in self.texts:
+            lines = text.rstrip().split("\n")
+            for number, line in enumerate(lines, 1):
+                try:
+                    records += [DECODER.decode(line)] if line.strip() else []
+                except (ValueError, RecursionError):
+                    notes.append(f"line {number} is {'cut off' if number == len(lines) else 'damaged'} and was skipped")
+        if not records:
+            raise Rejection("NotATrajectory", "not a trajectory: no line of it is JSON")
+        return records, notes
+
+
+def _diagnose(error: Exception) -> tuple[str, str]:
+    if not isinstance(error, json.JSONDecodeError):
+        return "Unreadable", "the JSON is nested too deeply, or holds a number that is too long"
+    if _ran_out(error):
+        return "CutOff", "the JSON is cut off before its end"
+    where = f"line {error.lineno}, column {error.colno}" if error.lineno > 1 else f"column {error.colno}"
+    return "Unreadable", f"the JSON is damaged at {where}: {error.msg.removesuffix(' at')}"
+
+
+def _ran_out(error: json.JSONDecodeError) -> bool:
+    rest = error.doc[error.pos : error.pos + 16].strip()
+    return error.msg.startswith("Unterminated") or (len(rest) < 10 and not rest.endswith(("}", "]")))
+
+
+def too_large(place: str, limit: int) -> Fault:
+    return Fault(place, "TooLarge", f"the trajectory is larger than the limit of {limit:,} bytes")
+
+
+def _is_record(value: object) -> bool:
+    """Whether this is one entry of a trajectory, rather than a whole one."""
+    if not isinstance(value, dict):
+        return False
+    return ROW_KEYS.isdisjoint(value) and not RECORD_KEYS.isdisjoint(value)
+
+
+def split(stream: TextIO, place: str, limit: int) -> Iterator[Row | Fault]:
+    """A stream holds one document, a row on each line, a log of records, or an array of rows or records."""
+    blank = 0
+    while (first := stream.readline(CHUNK)) and not first.strip():
+        blank += 1
+    opening = first.lstrip()
+    if opening.startswith("[") and re.match(r"\[\s*(?:[\[{\]]|$)", opening):
+        yield from _Values(stream, opening, place, limit).rows()
+    elif opening.startswith("{") and re.fullmatch(r"\{\s*(?:\"[^\"]*\"\s*:.{0,200}[,\[{])?\s*", opening):
+        text = opening + stream.read(limit + 1)
+        if re.search(r"\n\}\s*\{", text):
+            yield from _Values(stream, text, place, limit).rows()
+        else:
+            yield too_large(place, limit) if len(text) > limit else Row(place, (text,))
+    elif first:
+        first += "" if first.endswith("\n") else stream.readline(limit + 1)
+        yield from _by_line(chain(["\n"] * blank, _lines(stream, first, limit)), place, limit)
+    else:
+        yield Fault(place, "NotATrajectory", "not a trajectory: it is empty")
+
+
+def _lines(stream: TextIO, line: str, limit: int) -> Iterator[str]:
+    while line:
+        yield line
+        while line and not line.endswith("\n"):  # The rest of a line that is over the limit.
+            line = stream.readline(CHUNK)
+        line = stream.readline(limit + 1).removeprefix("\ufeff")
+
+
+def _by_line(lines: Iterator[str], place: str, limit: int) -> Iterator[Row | Fault]:
+    head: list[str] = []
+    objects = 0
+    for line in lines:
+        head.append(line)
+        objects += line.lstrip().startswith("{")
+        if objects == 3 or len(head) > 200 or len(line) > limit:
+            break
+    else:
+        if objects == 1 and (filled := [line for line in head if line.strip()])[1:] == []:
+            yield Row(place, (filled[0],))
+            return
+    if not objects:
+        yield Fault(place, "NotATrajectory", "not a trajectory: it is not JSON")
+    elif _starts_a_log(head, limit):
+        log = io.StringIO()
+        for line in chain(head, lines):
+            if log.tell() + len(line) > limit:
+                yield too_large(place, limit)
+                return
+            log.write(line)
+        yield Row(place, (log.getvalue(),), is_log=True)
+    else:
+        for number, line in enumerate(chain(head, lines), 1):
+            if len(line) > limit:
+                yield too_large(f"{place}:{number}", limit)
+            elif line.strip():
+                yield Row(f"{place}:{number}", (line,))
+
+
+def _starts_a_log(head: list[str], limit: int) -> bool:
+    for line in head:
+        try:
+            value = DECODER.decode(line) if len(line) <= limit else None
+        except (ValueError, RecursionError):
+            continue
+        if _is_record(value) or (isinstance(value, dict) and not ROW_KEYS.isdisjoint(value)):
+            return _is_record(value)
+    return False
+
+
+class _Values:
+    """Decodes values one at a time, so that an array of any size streams."""
+
+    def __init__(self, stream: TextIO, text: str, place: str, limit: int) -> None:
+        self.stream, self.text, self.place, self.limit = stream, text, place, limit
+        self.position = self.consumed = self.count = 0
+
+    def rows(self) -> Iterator[Row | Fault]:
+        records: list[object] = []
+        try:
+            while opening := self._peek():
+                if opening == "[":
+                    yield from self._array()
+                elif _is_record(value := self._value()):
+                    records.append(value)
+                    self._check(self.consumed + self.position)
+                else:
+                    yield self._row(value)
+        except Rejection as error:
+            yield Fault(f"{self.place}#{self.count + 1}" if self.count else self.place, error.reason, error.message)
+        else:
+            if records or not self.count:
+                yield Row(self.place, value=records)
+
+    def _array(self) -> Iterator[Row]:
+        start, records = self.consumed + self.position, []
+        self.position += 1
+        while self._peek() != "]":
+            value = self._value()
+            if records or _is_record(value):
+                records.append(value)
+                self._check(self.consumed + self.position - start)
+            else:
+                yield self._row(value)
+        self.position += 1
+        if records:
+            alone = not self.count and not self._peek()
+            row = self._row(records)
+            yield Row(self.place, value=records) if alone else row
+
+    def _row(self, value: object) -> Row:
+        self.count += 1
+        return Row(f"{self.place}#{self.count}", value=value)
+
+    def _check(self, size: int) -> None:
+        if size > self.limit:
+            raise Rejection("TooLarge", too_large(self.place, self.limit).message)
+
+    def _more(self) -> bool:
+        more = self.stream.read(max(CHUNK, len(self.text) - self.position))
+        self.consumed += self.position
+        self.text, self.position = self.text[self.position :] + more, 0
+        return bool(more)
+
+    def _peek(self) -> str:
+        while True:
+            if gap := BETWEEN_VALUES.match(self.text, self.position):
+                self.position = gap.end()
+            if self.position < len(self.text) or not self._more():
+                return self.text[self.position : self.position + 1]
+
+    def _value(self) -> object:
+        while True:
+            try:
+                value, end = DECODER.raw_decode(self.text, self.position)
+            except (ValueError, RecursionError) as error:
+                reason, message = _diagnose(error)
+                if reason != "CutOff":
+                    raise Rejection(reason, "the JSON is damaged here, and what follows cannot be read") from None
+                self._check(len(self.text) - self.position)
+                if not self._more():
+                    raise Rejection(reason, message) from None
+            else:
+                self._check(end - self.position)
+                self.position = end
+                return value

@@ -1,0 +1,173 @@
+"""Keystrokes and terminal screens, as Terminus records them, read as commands and their output.
+
+Only prompts mark where a command's output starts and ends. A typed command that no prompt is seen to take may have
+gone to a pager or an interpreter, so it is reported with no output, as one that may have run.
+"""
+
+import re
+from collections import deque
+from collections.abc import Iterator
+
+from terminal_universe.trajectories import bash
+from terminal_universe.trajectories.events import CUT, Event, Fidelity, Folder, Output, Shell
+
+WIDTH = 160
+WRAP_MARGIN = 12
+"""A row that wraps inside a run of spaces loses them, so a row a little short of the width may have wrapped too."""
+LOOKAHEAD = 50
+HEADING = re.compile(r"^(New Terminal Output|Current Terminal Screen):\n", re.MULTILINE)
+PROMPT = re.compile(
+    r"(?:\([\w.-]{1,40}\) )?(?:root|(?<![\w.-])[a-z_][\w-]{0,31})@[\w.-]{1,80}:([/~][^\n#$]{0,200})[#$](?: |$)"
+)
+OMISSION = re.compile(r"\n?\[\.\.\. output limited to \d+ bytes; \d+ interior bytes omitted \.\.\.\]\n?")
+KEY = re.compile(r"[CM]-.|Escape|Tab|Up|Down|Left|Right|Space|BSpace|PageUp|PageDown")
+HEREDOC = re.compile(r"""(?<!<)<<-?[ \t]*['"\\]?(\w+)""")
+PAGER = re.compile(r"^(?::|\(END\)|--More--.*|lines \d+-\d+.*)$", re.MULTILINE)
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.split())
+
+
+class Terminal:
+    def __init__(self) -> None:
+        self._unsent = ""
+        self._late: list[str] = []
+
+    def events(self, keystrokes: list[str], screen: str | None) -> Iterator[Event]:
+        if screen and screen.startswith("Previous response had parsing errors"):
+            return
+        typed = list(self._commands(keystrokes))
+        pending = deque(self._late + typed)
+        reported, self._late = len(self._late), []
+        heading = HEADING.search(screen or "")
+        if screen and heading:
+            text = OMISSION.sub(CUT, screen[heading.end() :].partition("\nAre you sure you want to mark")[0])
+            if heading[1] == "Current Terminal Screen":  # It may start with commands of earlier turns.
+                pending, reported = deque(typed), 0
+            yield from self._read(text.rstrip().split("\n"), pending, heading[1] == "New Terminal Output")
+        waiting = list(pending)[max(0, len(pending) - len(typed)) :] if reported else list(pending)
+        yield from (Shell(command, None) for command in waiting)
+        self._late = waiting[-LOOKAHEAD:]
+
+    def _commands(self, keystrokes: list[str]) -> Iterator[str]:
+        for keys in keystrokes:
+            if KEY.fullmatch(keys.strip()):
+                self._unsent = ""
+            else:
+                self._unsent += "\n" if keys == "Enter" else keys
+        *lines, rest = self._unsent.split("\n")
+        start, delimiter, attempts = 0, None, 0
+        for index, line in enumerate(lines):
+            if delimiter is None and (heredoc := HEREDOC.search(line)) and heredoc[1] in map(str.strip, lines[index:]):
+                delimiter = heredoc[1]
+            elif line.strip() == delimiter:
+                delimiter = None
+            if delimiter is not None or line.endswith(("\\", "&&", "|")):
+                continue
+            command = "\n".join(lines[start : index + 1])
+            attempts += 1
+            if attempts == 1 or re.search(r"""['")}]|\b(?:fi|done|esac)\b""", line):
+                if _is_complete(command) or attempts > 500:
+                    yield from [command] if command.strip() else []
+                    start, attempts = index + 1, 0
+        if start < len(lines):
+            yield "\n".join(lines[start:])
+        self._unsent = rest if len(rest) > 1 else ""  # A lone letter is for a pager.
+
+    def _read(self, rows: list[str], pending: deque[str], is_new: bool) -> Iterator[Event]:
+        prompts = [(index, found) for index, row in enumerate(rows) if "@" in row and (found := PROMPT.search(row))]
+        echoes = [_squeezed(rows[index][prompt.end() :]) for index, prompt in prompts]
+        owners = _owners(echoes, pending, from_end=not is_new)
+        taken, top = 0, 0
+        for place, (index, prompt) in enumerate(prompts):
+            if (owner := owners[place]) is None and (echoes[place] or place < len(prompts) - 1):
+                top = index + 1
+                continue
+            # Commands whose prompts are out of sight ran if the shell went on to take this one.
+            hidden = (len(pending) + taken if owner is None else owner) - taken
+            lost = rows[top:index]
+            scrolled = not is_new and top == 0
+            cut = max((at for at, row in enumerate(lost) if CUT in row), default=None)
+            for left in range(hidden, 0, -1):
+                command, output = pending.popleft(), None
+                if left == 1 and (scrolled or cut is not None) and (owner is not None or hidden == 1):
+                    output = _output(
+                        [CUT, *lost[0 if cut is None else cut + 1 :], rows[index][: prompt.start()]], pending
+                    )
+                yield Shell(command, output if output and "\n> " not in output.text else None)
+            taken += hidden
+            yield Folder(prompt[1])
+            if owner is None:
+                return
+            command, taken = pending.popleft(), taken + 1
+            end, closing = prompts[place + 1] if place + 1 < len(prompts) else (len(rows), None)
+            body = rows[_after_echo(command, rows, index, prompt.end(), end) : end]
+            body.append(rows[end][: closing.start()] if closing else CUT)
+            following = owners[place + 1] if closing else None
+            whole = following == owner + 1 or (following is None and not pending)
+            if not whole and (first_cut := next((at for at, row in enumerate(body) if CUT in row), None)) is not None:
+                body = [*body[:first_cut], CUT]
+            yield Shell(command, _output(body, pending))
+            top = index
+
+
+def _is_complete(command: str) -> bool:
+    try:
+        bash.parse(command + "\n")
+    except bash.Unparsable:
+        return False
+    return True
+
+
+def _owners(echoes: list[str], pending: deque[str], *, from_end: bool) -> list[int | None]:
+    """For each prompt, which typed command it echoes."""
+    firsts = [_squeezed(command.lstrip("\n").partition("\n")[0]) for command in pending]
+    order = range(len(firsts))[::-1] if from_end else range(len(firsts))
+    owners: list[int | None] = []
+    position = 0
+    for echo in reversed(echoes) if from_end else echoes:
+        for ahead in range(position, min(position + LOOKAHEAD, len(order))) if echo else ():
+            first = firsts[order[ahead]]
+            if first == echo or (len(echo) > 20 and first.startswith(echo)):
+                owners.append(order[ahead])
+                position = ahead + 1
+                break
+        else:
+            owners.append(None)
+    return owners[::-1] if from_end else owners
+
+
+def _after_echo(command: str, rows: list[str], index: int, column: int, end: int) -> int:
+    """The first row after the command's echo, or `end` if the echo is not what was typed."""
+    wanted = _squeezed(command)
+    position = len(_squeezed(rows[index][column:]))
+    for at in range(index + 1, end):
+        if position >= len(wanted):
+            return at
+        row = _squeezed(rows[at])
+        row = row[1:] if row.startswith(">") and not wanted.startswith(row, position) else row
+        if not wanted.startswith(row, position):
+            rows[end - 1] += CUT
+            return end - 1
+        position += len(row)
+    return end
+
+
+def _output(rows: list[str], pending: deque[str]) -> Output:
+    """Rows that may have wrapped, and keys echoed while the command still ran, are cut out."""
+    ahead = {line for command in list(pending)[:LOOKAHEAD] for line in command.split("\n", 3)[:3] if line.strip()}
+    wrapped = False
+    for at, row in enumerate(rows):
+        wraps = len(row) * (1 if row.isascii() else 2) >= WIDTH - WRAP_MARGIN and _columns(row) >= WIDTH - WRAP_MARGIN
+        if wraps or wrapped or row in ahead:
+            rows[at] = CUT
+        wrapped = wraps
+    text = "\n".join(rows)
+    if paused := PAGER.search(text):
+        text = text[: paused.start()] + CUT
+    return Output(text, Fidelity.SCREEN)
+
+
+def _columns(row: str) -> int:
+    return len(row) + sum(character >= "\u1100" for character in row)

@@ -1,0 +1,83 @@
+"""What the results of many tools share: wrappers, marks of omission and numbered lines."""
+
+import re
+
+from terminal_universe.trajectories.events import CUT, Run
+from terminal_universe.trajectories.transcript import Call
+
+PREAMBLE = re.compile(r"(?:OBSERVATION:|Observation:|EXECUTION RESULT of \[\w+\]:)[ \n]")
+STATE = re.compile(r"\n?\(Open file: [^\n]*\)\n\(Current directory: ([^\n]*)\)\nbash-\$\s*\Z")
+OMISSION = re.compile(
+    r"\[\.\.\. [^\]\n]{0,80}(?:truncated|omitted)[^\]\n]{0,80}\]|\.\.\. ?\[[^\]\n]{0,80}(?i:truncated)[^\]\n]{0,120}\]"
+    r"|…\d+ (?:tokens|chars) truncated…|<response clipped>|\(line truncated to|\[truncated\]|\[Omitted long"
+    r"|\.\.\.(?:output|\d+ (?:lines|bytes)) truncated\.\.\.|\[Showing (?:lines|last) \d[^\]\n]*\]"
+    r"|\[Previous command outputs are truncated|\[Old tool result content cleared\]|\[Output truncated"
+    r"|Old environment output: \(\d+ lines omitted\)|\[REDACTED[^\]\n]*\]"
+)
+OMISSION_WORDS = ("runcated", "TRUNCATED", "mitted", "clipped", "[Showing", "cleared]", "[REDACTED")
+
+
+def body_of(call: Call) -> str:
+    """A result without what the scaffold puts around all results."""
+    text = call.result or ""
+    if preamble := PREAMBLE.match(text):
+        text = text[preamble.end() :]
+    return text[: state.start()] if (state := state_after(text)) else text
+
+
+def state_after(text: str) -> re.Match[str] | None:
+    return STATE.search(text, max(0, len(text) - 1000)) if "bash-$" in text[-12:] else None
+
+
+def without_reminders(text: str) -> str:
+    while text.rstrip().endswith("</system-reminder>") and (start := text.rfind("<system-reminder>")) >= 0:
+        text = text[:start].removesuffix("\n").removesuffix("\n")
+    return text
+
+
+def mark_omissions(text: str) -> str:
+    """A mark can fall in the middle of a line and bring line breaks of its own, so its neighbours go with it."""
+    if not any(word in text for word in OMISSION_WORDS):
+        return text
+    pieces = OMISSION.split(text)
+    return (
+        CUT.join(p.rstrip("\r\n") if i == 0 else p.strip("\r\n") for i, p in enumerate(pieces)) if pieces[1:] else text
+    )
+
+
+def from_terminal(text: str) -> str:
+    """Undo the carriage return that a pseudo-terminal puts before each line feed."""
+    return text.replace("\r\n", "\n").removesuffix("\r") if text.count("\r\n") * 2 >= text.count("\n") else text
+
+
+def numbered_runs(rows: list[str], pattern: re.Pattern[str]) -> list[Run]:
+    """The rows that match, in runs. The pattern's groups are the number and the text."""
+    runs: list[Run] = []
+    expected, lines = -1, []
+    for found in map(pattern.match, rows):
+        if found and CUT not in (text := found[2] or ""):
+            number = int(found[1])
+            if number != expected:
+                lines = list[str]()
+                runs.append(Run(number, lines))
+            lines.append(text)
+            expected = number + 1
+    return runs
+
+
+def last_number(runs: list[Run]) -> int:
+    return (runs[-1].start or 1) + len(runs[-1].lines) - 1 if runs else 0
+
+
+def argument(call: Call, *names: str) -> str | None:
+    return next((value for name in names if isinstance(value := call.arguments.get(name), str)), None)
+
+
+def number(value: object) -> int | None:
+    return int(str(value)) if re.fullmatch(r"-?\d{1,9}", str(value)) else None
+
+
+def path_of(call: Call) -> str | None:
+    return argument(
+        call, "file_path", "path", "filePath", "absolute_path", "notebook_path", "target_file", "filename", "file"
+    )
