@@ -3,7 +3,7 @@
 import asyncio
 import json
 import os
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncGenerator, Mapping, Sequence
 from typing import Any, Self
 
 import aiohttp
@@ -69,7 +69,7 @@ class Kube:
             raise _unreachable(error) from error
         return answer
 
-    async def watch(self, path: str, query: Mapping[str, str], seconds: int = 300) -> AsyncIterator[Json]:
+    async def watch(self, path: str, query: Mapping[str, str], seconds: int = 300) -> AsyncGenerator[Json]:
         """Watch events, until the server ends the watch after `seconds`."""
         query = {**query, "watch": "1", "timeoutSeconds": str(seconds)}
         try:

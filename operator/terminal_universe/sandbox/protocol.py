@@ -49,6 +49,8 @@ class SandboxSpec:
     network: bool = True
     runner: bool = False
     """Whether the test runner must be at RUNNER."""
+    snapshots: bool = False
+    """Whether `snapshot` may be called. That costs a scan of the filesystem before the first command."""
 
 
 @dataclass(frozen=True)
@@ -121,6 +123,10 @@ class Sandbox(Protocol):
 
 
 class Launcher(Protocol):
+    @property
+    def description(self) -> str:
+        """Says to a person where commands run."""
+
     async def start(self, spec: SandboxSpec) -> Sandbox:
         """A fresh sandbox, replacing any of that name. Waits for room. A missing image raises SetupError."""
 

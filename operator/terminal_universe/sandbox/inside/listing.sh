@@ -1,0 +1,27 @@
+# listing.sh mark|compare SKIPPED_PATH...
+# A line is type, size, whatever shows a change, and path. A folder's times are left out: its children speak for it.
+
+state=/.tu/state action=$1
+shift
+export LC_ALL=C
+
+list() {
+  local top path tops=() pruned=()
+  shopt -s dotglob nullglob
+  for top in /*; do [[ " $* " == *" $top "* ]] || tops+=("$top"); done
+  for path; do [[ $path != /*/* ]] || pruned+=(-path "$path" -prune -o); done
+  find "${tops[@]}" "${pruned[@]}" -type d -printf 'd 0 %m %U %G %p\0' \
+    -o \( -type f -o -type l -o -type p \) -printf 'f %s %C@ %i %p\0' 2>/dev/null
+  (($? <= 1)) # 1 is for folders that this user may not read, and files that vanish
+}
+
+if [[ $action == mark ]]; then
+  [[ -s $state/before ]] || list "$@" >"$state/before"
+else
+  set -eo pipefail
+  [[ -s $state/before ]]
+  read -r parent 2>/dev/null <"$state/parent" || true
+  printf '%s\0' "$parent"
+  sort -z -T "$state" -o "$state/sorted" "$state/before"
+  { list "$@" || exit; } | sort -z -T "$state" | comm -z -3 "$state/sorted" -
+fi

@@ -1,0 +1,183 @@
+"""Sandboxes that are pods."""
+
+import asyncio
+import random
+import time
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import aclosing
+
+from terminal_universe.config.sandbox import SandboxSettings
+from terminal_universe.errors import InfrastructureError, SetupError
+from terminal_universe.kube.client import ApiError, Json, Kube
+from terminal_universe.kube.exec import ExecStream
+from terminal_universe.sandbox.base import BaseLauncher, Key, key_of
+from terminal_universe.sandbox.pod_spec import CONTAINER, POD_LABELS, ending, lost, pod_for, statuses
+from terminal_universe.sandbox.protocol import SandboxLost, SandboxSpec
+from terminal_universe.sandbox.references import pinned
+from terminal_universe.sandbox.session import Session
+from terminal_universe.sandbox.transport import Channel, Transport
+from terminal_universe.store.folder import FolderStore
+
+DEFAULT_IMAGE = "ubuntu:24.04"
+WATCH_SECONDS = 10
+PULL_FAULTS = {"ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull"}
+PASSING_PULL_FAULTS = ("qps exceeded", "toomanyrequests", "too many requests", "service unavailable", "bad gateway")
+
+
+def _pods(namespace: str) -> str:
+    return f"/api/v1/namespaces/{namespace}/pods"
+
+
+class PodLauncher(BaseLauncher):
+    def __init__(self, settings: SandboxSettings, store: FolderStore, kube: Kube) -> None:
+        super().__init__(settings, store)
+        self._kube = kube
+        self._runner_images = {settings.runner_image}
+        self._without_workspace: set[str] = set()
+
+    @property
+    def description(self) -> str:
+        return "pods"
+
+    async def start(self, spec: SandboxSpec) -> Session:
+        session = await super().start(spec)
+        # The runtime makes a missing /app for root alone. Only a running image tells whether its user is root.
+        if not session.link.workspace_usable:
+            self._without_workspace |= {self._image(spec), session.image}
+            return await super().start(spec)
+        return session
+
+    def _image(self, spec: SandboxSpec) -> str:
+        return spec.image or self._settings.image or DEFAULT_IMAGE
+
+    async def _create(self, spec: SandboxSpec) -> Transport:
+        image = self._image(spec)
+        copy_runner = spec.runner and image not in self._runner_images
+        if copy_runner and not self._settings.runner_image:
+            raise SetupError("NoRunner", f"tests cannot run on {image}: the setting sandbox.runnerImage is empty")
+        lend = image in self._without_workspace
+        manifest = pod_for(spec, self._settings, image, copy_runner=copy_runner, lend_workspace=lend)
+        pod = await self._running(await self._admitted(spec, manifest))
+        for status in statuses(pod).values():
+            if status["image"] == self._settings.runner_image:
+                self._runner_images.add(pinned(status["image"], [_image_id(status)]))
+        return self._transport(spec, pod)
+
+    async def _admitted(self, spec: SandboxSpec, manifest: Json) -> Json:
+        pause = 0.05
+        while True:
+            try:
+                return await self._kube.request("POST", _pods(spec.owner.namespace), manifest)
+            except ApiError as error:
+                if error.status == 409:
+                    await self._replace(spec)
+                elif "being terminated" in error.message or error.status == 404:
+                    raise SandboxLost("SandboxGone", f"the namespace is gone: {error}") from error
+                elif error.status in {400, 401, 403, 422} and not _will_pass(error.message):
+                    raise SetupError("PodRefused", f"the cluster refuses a sandbox's pod: {error}") from error
+                elif error.status not in {403, 429}:
+                    raise
+            await asyncio.sleep(pause * random.uniform(0.5, 1))
+            pause = min(2 * pause, 5)
+
+    async def _replace(self, spec: SandboxSpec) -> None:
+        if pod := await self._get(key_of(spec)):
+            if not POD_LABELS.items() <= pod["metadata"].get("labels", {}).items():
+                raise SetupError("PodRefused", f"a pod that is no sandbox has the name {spec.name}")
+            await self._destroy(key_of(spec))
+
+    async def _running(self, pod: Json) -> Json:
+        name, uid, scheduled = pod["metadata"]["name"], pod["metadata"]["uid"], None
+        async with aclosing(self._states(pod)) as states:
+            async for state in states:
+                if state is None or state["metadata"]["uid"] != uid:
+                    break
+                if fault := lost(state):
+                    raise fault
+                if _has_started(state):
+                    return state
+                if "nodeName" in state["spec"]:
+                    scheduled = scheduled or time.monotonic()
+                    if time.monotonic() - scheduled > self._settings.start_timeout_seconds:
+                        waits = [found["state"].get("waiting") for found in statuses(state).values()]
+                        raise InfrastructureError("SandboxStartTimeout", f"the pod {name} has not started: {waits}")
+        raise SandboxLost("SandboxGone", f"the pod {name} was deleted before it started")
+
+    async def _states(self, pod: Json) -> AsyncGenerator[Json | None]:
+        """Each watch opens with the pod as it stands, so there is a state at least every WATCH_SECONDS."""
+        namespace, name = pod["metadata"]["namespace"], pod["metadata"]["name"]
+        while True:
+            watch = self._kube.watch(_pods(namespace), {"fieldSelector": f"metadata.name={name}"}, WATCH_SECONDS)
+            async with aclosing(watch) as events:
+                async for event in events:
+                    if event["type"] != "ERROR":
+                        yield None if event["type"] == "DELETED" else event["object"]
+            yield await self._get((namespace, name))
+
+    async def _find(self, spec: SandboxSpec, identity: str) -> Transport:
+        return self._transport(spec, await self._alive(spec, identity))
+
+    async def _destroy(self, key: Key) -> None:
+        try:
+            await self._kube.request("DELETE", f"{_pods(key[0])}/{key[1]}", {"gracePeriodSeconds": 0})
+        except ApiError as error:
+            if error.status != 404:
+                raise
+
+    async def _get(self, key: Key) -> Json | None:
+        try:
+            return await self._kube.request("GET", f"{_pods(key[0])}/{key[1]}")
+        except ApiError as error:
+            if error.status != 404:
+                raise
+        return None
+
+    async def _alive(self, spec: SandboxSpec, uid: str) -> Json:
+        pod = await self._get(key_of(spec))
+        if pod is None or pod["metadata"]["uid"] != uid:
+            raise SandboxLost("SandboxGone", f"the pod {spec.name} was deleted")
+        if fault := ending(pod):
+            raise fault
+        return pod
+
+    def _transport(self, spec: SandboxSpec, pod: Json) -> Transport:
+        uid, status = pod["metadata"]["uid"], statuses(pod)[CONTAINER]
+
+        async def open_stream(argv: Sequence[str]) -> Channel:
+            try:
+                return await ExecStream.open(self._kube, spec.owner.namespace, spec.name, CONTAINER, argv)
+            except ApiError as error:
+                if error.status == 403:
+                    raise SetupError("PodRefused", f"this account may not run commands in pods: {error}") from error
+                raise
+
+        async def check() -> None:
+            await self._alive(spec, uid)
+
+        image_id = _image_id(status)
+        return Transport(uid, pinned(status["image"], [image_id]), image_id.rpartition("@")[2], open_stream, check)
+
+
+def _image_id(status: Json) -> str:
+    return str(status["imageID"]).rpartition("://")[2]
+
+
+def _will_pass(refusal: str) -> bool:
+    return any(words in refusal for words in ("exceeded quota", "status unknown for quota", "service account"))
+
+
+def _has_started(pod: Json) -> bool:
+    for name, status in statuses(pod).items():
+        image, waiting, ended = status["image"], status["state"].get("waiting"), status["state"].get("terminated")
+        if waiting and waiting.get("reason") in PULL_FAULTS:
+            message = waiting.get("message", "")
+            if any(words in message.lower() for words in PASSING_PULL_FAULTS):
+                raise InfrastructureError("RegistryBusy", f"the image {image} cannot be pulled just now: {message}")
+            raise SetupError("ImageUnavailable", f"the image {image} cannot be pulled: {message}")
+        if ended and (ended["exitCode"] or name == CONTAINER):
+            said = ended.get("message") or f"it ended with status {ended['exitCode']}"
+            if ended["exitCode"] in {137, 255} or (ended["exitCode"] == 128 and "exec" not in said):
+                raise SandboxLost("SandboxDisrupted", f"the node could not start {image}: {said}")
+            needs = "bash" if name == CONTAINER else "the test runner"
+            raise SetupError("ImageUnfit", f"{image} must have {needs}, and could not be started: {said}")
+    return bool(pod["status"].get("phase") == "Running")

@@ -1,0 +1,125 @@
+"""A sandbox's pod, and what its status means."""
+
+from terminal_universe.config.sandbox import SandboxSettings
+from terminal_universe.errors import SetupError, UniverseError
+from terminal_universe.kube.client import Json
+from terminal_universe.sandbox.protocol import RUNNER, WORKSPACE, SandboxBroken, SandboxLost, SandboxSpec
+from terminal_universe.sandbox.transport import FIRST_PROCESS, STATE, limits_of
+
+API_VERSION = "terminaluniverse.dev/v1alpha1"
+POD_LABELS = {"app.kubernetes.io/name": "terminal-universe-sandbox"}
+NETWORK_LABEL = "terminaluniverse.dev/network"
+CONTAINER = "sandbox"
+COPIER = "runner"
+OWN_DISK_LIMIT = ("ephemeral local storage usage exceeds", "exceeded its local ephemeral storage limit", "EmptyDir")
+QUANTITY_UNITS = {"m": 1e-3, "k": 1e3, "M": 1e6, "G": 1e9, "Ki": 2**10, "Mi": 2**20, "Gi": 2**30, "": 1}
+
+
+def pod_for(
+    spec: SandboxSpec, settings: SandboxSettings, image: str, *, copy_runner: bool, lend_workspace: bool
+) -> Json:
+    """It holds no network settings: their credentials reach the sandbox over its stream."""
+    mounts = [{"name": "state", "mountPath": STATE}]
+    if lend_workspace:
+        mounts.append({"name": "workspace", "mountPath": WORKSPACE})
+    common = {"imagePullPolicy": "IfNotPresent", "resources": _resources(spec, settings)}
+    container: Json = {"name": CONTAINER, "image": image, "command": ["bash", "-c", FIRST_PROCESS], **common}
+    container |= {"workingDir": WORKSPACE, "volumeMounts": mounts}
+    pod: Json = {
+        "containers": [container],
+        "restartPolicy": "Never",
+        "automountServiceAccountToken": False,
+        "enableServiceLinks": False,
+        "hostname": "sandbox",
+        "activeDeadlineSeconds": settings.deadline_seconds,
+        "terminationGracePeriodSeconds": 0,
+        "securityContext": {"seccompProfile": {"type": "RuntimeDefault"}},
+        "nodeSelector": settings.pod.node_selector,
+        "tolerations": settings.pod.tolerations,
+        "imagePullSecrets": [{"name": name} for name in settings.pod.image_pull_secrets],
+    }
+    if settings.pod.runtime_class_name:
+        pod["runtimeClassName"] = settings.pod.runtime_class_name
+    if copy_runner:
+        copy = {"name": COPIER, "image": settings.runner_image, **common}
+        copy["command"] = ["bash", "-c", f"cp -a {RUNNER}/* /copy/"]
+        pod["initContainers"] = [copy | {"volumeMounts": [{"name": "runner", "mountPath": "/copy"}]}]
+        container["volumeMounts"] = [*mounts, {"name": "runner", "mountPath": RUNNER, "readOnly": True}]
+    pod["volumes"] = [{"name": mount["name"], "emptyDir": {}} for mount in container["volumeMounts"]]
+    owner = spec.owner
+    metadata = {
+        "name": spec.name,
+        "labels": POD_LABELS | {NETWORK_LABEL: "on" if spec.network else "off"},
+        "ownerReferences": [{"apiVersion": API_VERSION, "kind": owner.kind, "name": owner.name, "uid": owner.uid}],
+    }
+    return {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": pod}
+
+
+def _resources(spec: SandboxSpec, settings: SandboxSettings) -> Json:
+    wanted = limits_of(spec, settings)
+    amounts = {
+        "cpu": (wanted.cpus, ""),
+        "memory": (wanted.memory_mib, "Mi"),
+        "ephemeral-storage": (wanted.disk_mib, "Mi"),
+        settings.pod.gpu_resource: (wanted.gpus, ""),
+    }
+    limits = {name: f"{amount}{unit}" for name, (amount, unit) in amounts.items() if amount}
+    # Left out, the request for disk would equal the limit, and few sandboxes would fit a node.
+    asked = {"ephemeral-storage": "256Mi"} | settings.pod.requests
+    return {
+        "limits": limits,
+        "requests": {name: min(amount, limits.get(name, amount), key=_quantity) for name, amount in asked.items()},
+    }
+
+
+def _quantity(text: str) -> float:
+    number = text.rstrip("mkKMGi")
+    try:
+        return float(number) * QUANTITY_UNITS[text[len(number) :]]
+    except (ValueError, KeyError):
+        raise SetupError("BadSettings", f"a sandbox cannot request {text!r}: write it like 100m or 256Mi") from None
+
+
+def statuses(pod: Json) -> dict[str, Json]:
+    """Our containers' by name, each with the image that was asked for. A webhook may have added others."""
+    containers = [*pod["spec"].get("initContainers", []), *pod["spec"]["containers"]]
+    images = {found["name"]: found["image"] for found in containers if found["name"] in {CONTAINER, COPIER}}
+    reported = [*pod["status"].get("initContainerStatuses", []), *pod["status"].get("containerStatuses", [])]
+    return {found["name"]: found | {"image": images[found["name"]]} for found in reported if found["name"] in images}
+
+
+def lost(pod: Json) -> SandboxLost | None:
+    """What the cluster did to a pod. That comes before what became of its container, which is killed either way."""
+    name, status = pod["metadata"]["name"], pod["status"]
+    if "deletionTimestamp" in pod["metadata"]:
+        return SandboxLost("SandboxGone", f"the pod {name} was deleted")
+    if _over_own_disk(status):
+        return None
+    for condition in status.get("conditions", []):
+        if condition["type"] == "DisruptionTarget" and condition["status"] == "True":
+            return SandboxLost("SandboxDisrupted", f"the pod {name} was disrupted: {condition.get('message', '')}")
+    if reason := status.get("reason"):
+        return SandboxLost("SandboxDisrupted", f"the pod {name} ended ({reason}): {status.get('message', '')}")
+    return None
+
+
+def _over_own_disk(status: Json) -> bool:
+    return status.get("reason") == "Evicted" and any(words in status.get("message", "") for words in OWN_DISK_LIMIT)
+
+
+def ending(pod: Json) -> UniverseError | None:
+    """Why a pod that once ran is of no more use, if it is not."""
+    name, status = pod["metadata"]["name"], pod["status"]
+    if fault := lost(pod):
+        return fault
+    if _over_own_disk(status):
+        return SandboxBroken("OutOfDisk", f"the sandbox passed its disk limit: {status['message']}")
+    ended = statuses(pod).get(CONTAINER, {}).get("state", {}).get("terminated")
+    if ended is None:
+        return None
+    if ended.get("reason") == "OOMKilled":
+        return SandboxBroken("OutOfMemory", "the sandbox ran out of memory")
+    # Nothing inside can send SIGKILL to the first process, so 137 without an OOM kill came from outside.
+    if ended.get("reason") in {"Unknown", "ContainerStatusUnknown"} or ended["exitCode"] in {137, 255}:
+        return SandboxLost("SandboxDisrupted", f"the node ended the container of the pod {name}")
+    return SandboxBroken("SandboxKilled", f"the sandbox's first process ended with status {ended['exitCode']}")
