@@ -266,4 +266,47 @@ spec:
                 pattern: ^sha256:[0-9a-f]{64}$
                 type: string
                 description: The stored outcome of each test.
+              rounds:
+                items:
+                  properties:
+                    style:
+                      description: '`First`, or how the user followed up: `Extend` or `Override` after a pass, `Fix` after
+                        a failure.'
+                      enum:
+                      - First
+                      - Extend
+                      - Override
+                      - Fix
+                      type: string
+                    outcome:
+                      description: Whether the tests of all active requirements passed.
+                      enum:
+                      - Passed
+                      - Failed
+                      type: string
+                    tests:
+                      type: integer
+                      description: How many such tests there were. Absent if the solver reached a limit.
+                    testsPassed:
+                      type: integer
+                      description: How many of them passed.
+                    task:
+                      description: The stored request, ledger and tests.
+                      maxLength: 71
+                      pattern: ^sha256:[0-9a-f]{64}$
+                      type: string
+                    snapshot:
+                      maxLength: 71
+                      pattern: ^sha256:[0-9a-f]{64}$
+                      type: string
+                      description: The filesystem that the solver left.
+                  required:
+                  - style
+                  - outcome
+                  - task
+                  type: object
+                maxItems: 16
+                type: array
+                description: In mode MultiRound, each round so far. The fields above are then those of the last round that
+                  passed.
             type: object

@@ -96,6 +96,12 @@ spec:
                 - Pass
                 - Red
                 type: string
+              runs:
+                default: 1
+                description: Each in a fresh sandbox. If a test's outcomes differ, the verification fails as `Flaky`.
+                maximum: 8
+                minimum: 1
+                type: integer
             required:
             - task
             type: object
@@ -112,6 +118,8 @@ spec:
               rule: 'has(self.snapshot) ? has(oldSelf.snapshot) && self.snapshot == oldSelf.snapshot : !has(oldSelf.snapshot)'
             - message: 'expect cannot be changed: create another resource'
               rule: 'has(self.expect) ? has(oldSelf.expect) && self.expect == oldSelf.expect : !has(oldSelf.expect)'
+            - message: 'runs cannot be changed: create another resource'
+              rule: 'has(self.runs) ? has(oldSelf.runs) && self.runs == oldSelf.runs : !has(oldSelf.runs)'
           status:
             properties:
               observedGeneration:

@@ -21,8 +21,15 @@ INVALID = [
     (greeter.environment(source={"trajectories": [{"digest": "../../etc/passwd"}]}), "digest"),
     (greeter.environment(inline="x" * (256 * 1024 + 1)), "262144"),
     (greeter.environment(tasks=[{"mode": "Given"}]), "needs an instruction"),
-    (greeter.environment(tasks=[{"mode": "Intent", "instruction": "x"}]), "no other mode takes one"),
-    (greeter.environment(tasks=[{"mode": "Intent", "verifier": {"source": "x"}}]), "only mode Given takes a verifier"),
+    (greeter.environment(tasks=[{"mode": "Intent", "instruction": "x"}]), "only mode Given or MultiRound takes"),
+    (greeter.environment(tasks=[{"mode": "Intent", "followUps": 2}]), "only mode MultiRound takes followUps"),
+    (greeter.environment(tasks=[{"mode": "CrossWorkspace"}]), "needs a reference"),
+    (greeter.manifest("SynthesisTask", "t", mode="Intent"), "exactly one of environment, pairing"),
+    (greeter.manifest("SynthesisTask", "t", mode="CrossWorkspace", environment="e"), "exactly one of reference"),
+    (
+        greeter.environment(tasks=[{"mode": "Intent", "verifier": {"source": "x"}}]),
+        "a verifier or a solution needs an instruction",
+    ),
     (greeter.manifest("SynthesisTask", "t", environment="e", mode="SingleWorkspace", verify=False), "only mode Intent"),
     (greeter.manifest("Rollout", "r", task="t", limits={"turns": 0}), "turns"),
     (greeter.manifest("Rollout", "r", task="t", baseUrl="http://localhost"), "baseUrl"),
@@ -54,6 +61,7 @@ def test_the_servers_defaults_leave_the_key_as_it_is(create, namespace):
     for manifest in (
         greeter.manifest("Environment", "e", source={"trajectories": [{"digest": DIGEST}]}),
         greeter.manifest("SynthesisTask", "t", environment="e", **greeter.given_task()),
+        greeter.manifest("SynthesisTask", "p", mode="CrossWorkspace", pairing={"matchLabels": {"a": "b"}}),
         greeter.manifest("Rollout", "r", task="t"),
         greeter.manifest("Verification", "v", task="t"),
     ):
@@ -62,19 +70,21 @@ def test_the_servers_defaults_leave_the_key_as_it_is(create, namespace):
 
 
 def test_a_spec_is_frozen_but_for_retry_and_added_tasks(cluster, namespace, create):
+    intent = {"mode": "Intent"}
+
     def patch(**spec):
         return cluster.kubectl(
             "patch", "tuenv/greeter", "-n", namespace, "--type=merge", "-p", json.dumps({"spec": spec})
         )
 
-    create(greeter.environment(setup="true"))
-    assert "patched" in patch(retry=1, tasks=[{"mode": "Intent"}, {"mode": "SingleWorkspace"}])
+    create(greeter.environment(setup="true", tasks=[intent]))
+    assert "patched" in patch(retry=1, tasks=[intent, {"mode": "SingleWorkspace"}])
     for spec, cause in [
         ({"completion": False}, "completion cannot be changed"),
         ({"image": "other"}, "image cannot be changed"),
         ({"setup": None}, "setup cannot be changed"),
-        ({"tasks": [{"mode": "Intent"}]}, "only be added"),
-        ({"tasks": [{"mode": "SingleWorkspace"}, {"mode": "Intent"}]}, "only be added"),
+        ({"tasks": [intent]}, "only be added"),
+        ({"tasks": [{"mode": "SingleWorkspace"}, intent]}, "only be added"),
     ]:
         with pytest.raises(CommandError, match=cause):
             patch(**spec)

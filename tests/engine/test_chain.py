@@ -1,37 +1,16 @@
 """One Environment through every stage, in real sandboxes."""
 
-import json
-
 import pytest
 
 from terminal_universe.api.documents import Task
-from terminal_universe.export.messages import write_messages
 from tests.support import greeter
-from tests.support.endpoint import call, endpoint, in_order, say
-from tests.support.local import ending, universe
+from tests.support.endpoint import call, in_order, say
+from tests.support.local import ending
 
 NO_TASKS = {"tasks": []}
 
 
-@pytest.fixture
-async def run(tmp_path):
-    with endpoint(greeter.script()) as server:
-        async with universe(tmp_path / "store", server) as local:
-
-            async def run(spec=None, **roles):
-                server.script = greeter.script(**roles)
-                return await local.apply(greeter.environment(**spec or {}))
-
-            run.server, run.local = server, local
-            yield run
-
-
-async def exported(run, tmp_path, unverified=False):
-    await write_messages(run.local.store, tmp_path / "sft.jsonl", unverified=unverified)
-    return [json.loads(line) for line in (tmp_path / "sft.jsonl").read_text().splitlines()]
-
-
-async def test_only_rollouts_that_pass_become_records(run, tmp_path):
+async def test_only_rollouts_that_pass_become_records(run):
     def solve(asked):
         return greeter.ROLES["solve"](asked) if asked.conversation.endswith("-1.solve") else say("It is done.")
 
@@ -41,7 +20,7 @@ async def test_only_rollouts_that_pass_become_records(run, tmp_path):
     assert ending(environment) == ("Completed", "TasksFinished")
     assert (environment.status.tasks, environment.status.passed, environment.status.failed) == (2, 2, 1)
     assert ending(run.local.get("Rollout", "greeter-intent-2")) == ("Failed", "TestsFailed")
-    intent, single = await exported(run, tmp_path)
+    intent, single = await run.local.exported()
     assert [intent["provenance"]["rollout"], single["provenance"]["mode"]] == ["greeter-intent-1", "SingleWorkspace"]
     assert intent["verified"] is True
     assert intent["messages"][1]["content"] == greeter.REQUEST.replace("/srv/greeter", "/app")
@@ -113,14 +92,14 @@ async def test_the_task_writer_can_only_read_and_only_grounded_tasks_are_drawn(r
     assert task.instruction.startswith("Task 3.")
 
 
-async def test_several_requests_are_merged_and_an_unverified_record_says_so(run, tmp_path):
+async def test_several_requests_are_merged_and_an_unverified_record_says_so(run):
     spec = {"inline": greeter.trajectory("Add --shout to greet.sh.", "Shout the name too.")}
     merged = call("Intent", instruction="Add --shout, for the name too.", constraints=["bash only"])
     await run(spec | {"tasks": [{"mode": "Intent", "verify": False}]}, instruct=in_order(merged))
     assert "Shout the name too." in run.server.of("instruct")[0].last
     assert not run.server.of("verifier")
-    assert await exported(run, tmp_path) == []
-    [record] = await exported(run, tmp_path, unverified=True)
+    assert await run.local.exported() == []
+    [record] = await run.local.exported(unverified=True)
     assert (record["verified"], record["messages"][1]["content"]) == (False, "Add --shout, for the name too.")
 
 

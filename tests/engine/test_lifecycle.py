@@ -2,21 +2,13 @@
 
 import asyncio
 
-import pytest
-
 from terminal_universe.engine.slots import Slots
 from terminal_universe.sandbox.protocol import Owner, SandboxSpec
 from tests.support import greeter
-from tests.support.endpoint import Raw, call, endpoint, held_at, in_order, say
+from tests.support.endpoint import Raw, call, held_at, in_order, say
 from tests.support.local import ending, universe, until
 
 GIVEN = greeter.environment(tasks=[greeter.given_task()])
-
-
-@pytest.fixture
-def server():
-    with endpoint(greeter.script()) as server:
-        yield server
 
 
 async def test_applying_again_costs_nothing_and_an_added_task_only_itself(tmp_path, server):

@@ -1,6 +1,7 @@
 """A real HTTP endpoint whose replies come from a Python function."""
 
 import json
+import re
 import threading
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -18,7 +19,12 @@ class Asked:
 
     @property
     def stage(self):
-        return self.conversation.rpartition(".")[2]
+        return re.sub(r"(-\d+|-swapped)+$", "", self.conversation.rpartition(".")[2])
+
+    @property
+    def item(self):
+        """The round or other item that the stage runs for, if any."""
+        return self.conversation.rpartition(".")[2].removeprefix(self.stage).removeprefix("-")
 
     @property
     def messages(self):

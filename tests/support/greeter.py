@@ -10,6 +10,7 @@ GREET = '#!/bin/bash\nsource "$(dirname "$0")/words.sh"\necho "$HELLO, $1"\n'
 WORDS = "# The words that greet.sh uses.\nHELLO=hello\nGOODBYE=goodbye\n"
 SOLUTION_LINE = 'if [[ $2 == --shout ]]; then echo "${HELLO^^}, ${1^^}"; else echo "$HELLO, $1"; fi'
 SOLUTION = GREET.replace('echo "$HELLO, $1"', SOLUTION_LINE)
+NO_AUDIT = {"repeats": 1, "mutants": 0}
 TESTS = """\
 import subprocess
 
@@ -62,13 +63,22 @@ def trajectory(*requests):
 
 def environment(name="greeter", inline=None, **spec):
     source = {"trajectories": [{"inline": inline or trajectory()}]}
-    defaults = {"source": source, "seedFilter": {"minFiles": 1, "minLines": 1}, "tasks": [{"mode": "Intent"}]}
+    defaults = {
+        "source": source,
+        "seedFilter": {"minFiles": 1, "minLines": 1},
+        "tasks": [{"mode": "Intent", "audit": NO_AUDIT}],
+    }
     return manifest("Environment", name, **defaults | spec)
 
 
 def given_task(**plan):
     verifier = {"source": TESTS, "preservedTests": ["test_still_greets"]}
-    return {"mode": "Given", "instruction": "Add --shout to /app/greet.sh.", "verifier": verifier} | plan
+    return {
+        "mode": "Given",
+        "instruction": "Add --shout to /app/greet.sh.",
+        "verifier": verifier,
+        "audit": NO_AUDIT,
+    } | plan
 
 
 def manifest(kind, name, **spec):
@@ -94,4 +104,4 @@ ROLES = {
 
 
 def script(**roles):
-    return lambda asked: (ROLES | roles)[asked.stage](asked)
+    return lambda asked: (ROLES | roles)[asked.stage.replace("-", "_")](asked)

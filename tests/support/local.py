@@ -1,10 +1,13 @@
 """The engine on this machine, with real sandboxes and a scripted endpoint."""
 
 import asyncio
+import json
 import os
 import subprocess
 import sys
+import tempfile
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 from terminal_universe.api.kinds import KINDS
 from terminal_universe.api.resource import Ref
@@ -12,6 +15,8 @@ from terminal_universe.config.settings import Settings
 from terminal_universe.engine.engine import Engine
 from terminal_universe.engine.objects import LocalObjects
 from terminal_universe.engine.services import open_services
+from terminal_universe.export.messages import write_messages
+from terminal_universe.export.selection import Filters, select
 from terminal_universe.models.catalogue import open_models
 from terminal_universe.store.folder import FolderStore
 
@@ -29,6 +34,12 @@ class Universe:
     async def apply(self, manifest):
         """Returns the resource once it has finished."""
         return await self.engine.finish(await self.objects.create(KINDS[manifest["kind"]].model_validate(manifest)))
+
+    async def exported(self, **filters):
+        selected, _ = await select(self.store, Filters(**filters))
+        with tempfile.TemporaryDirectory() as folder:
+            await write_messages(self.store, selected, Path(folder, "sft.jsonl"))
+            return [json.loads(line) for line in Path(folder, "sft.jsonl").read_text().splitlines()]
 
     def get(self, kind, name):
         return self.engine.current(Ref(kind, "default", name))

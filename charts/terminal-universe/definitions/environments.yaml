@@ -157,6 +157,9 @@ spec:
                 default:
                 - mode: Intent
                   verify: true
+                  audit:
+                    mutants: 4
+                    repeats: 2
                   rollouts:
                     attempts: 1
                     limits:
@@ -166,6 +169,9 @@ spec:
                     scaffold: tools
                 - mode: SingleWorkspace
                   verify: true
+                  audit:
+                    mutants: 4
+                    repeats: 2
                   rollouts:
                     attempts: 1
                     limits:
@@ -177,18 +183,22 @@ spec:
                 items:
                   properties:
                     mode:
-                      description: '`Intent`: what the trajectory''s user asked for. `SingleWorkspace`: a new task. `Given`:
-                        your own.'
+                      description: '`Intent`: what the trajectory''s user asked for. `SingleWorkspace`: a new task. `CrossWorkspace`:
+                        one that needs
+
+                        a second project. `MultiRound`: a new task with follow-ups. `Given`: your own.'
                       enum:
                       - Intent
                       - SingleWorkspace
+                      - CrossWorkspace
+                      - MultiRound
                       - Given
                       type: string
                     instruction:
                       maxLength: 32768
                       minLength: 1
                       type: string
-                      description: The task, in mode Given.
+                      description: The task in mode Given, or the first one in mode MultiRound.
                     verifier:
                       properties:
                         source:
@@ -209,11 +219,47 @@ spec:
                       required:
                       - source
                       type: object
-                      description: The tests, in mode Given. If absent, an agent writes them.
+                      description: Its tests. If absent, an agent writes them.
+                    solution:
+                      maxLength: 32768
+                      minLength: 1
+                      type: string
+                      description: A bash script that solves it. If the result does not pass, the task is rejected.
+                    reference:
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                      type: string
+                      description: In mode CrossWorkspace, the Environment to learn from.
+                    followUps:
+                      maximum: 6
+                      minimum: 1
+                      type: integer
+                      description: In mode MultiRound, the most rounds after the first. If absent, 6.
                     verify:
                       default: true
                       description: If false, no verifier is written, and the records are marked unverified.
                       type: boolean
+                    audit:
+                      description: Checks of the verifier.
+                      properties:
+                        repeats:
+                          default: 2
+                          description: Runs of the verifier on the initial workspace, and on that solution. If they differ,
+                            the task is rejected.
+                          maximum: 8
+                          minimum: 1
+                          type: integer
+                        mutants:
+                          default: 4
+                          description: How many parts of that solution to undo, one at a time, to see whether the verifier
+                            notices.
+                          maximum: 32
+                          minimum: 0
+                          type: integer
+                      type: object
+                      default:
+                        repeats: 2
+                        mutants: 4
                     rollouts:
                       properties:
                         attempts:
@@ -275,10 +321,16 @@ spec:
                   - mode
                   type: object
                   x-kubernetes-validations:
-                  - message: mode Given needs an instruction, and no other mode takes one
-                    rule: has(self.instruction) == (self.mode == 'Given')
-                  - message: only mode Given takes a verifier
-                    rule: '!has(self.verifier) || self.mode == ''Given'''
+                  - message: only mode Given or MultiRound takes instruction
+                    rule: '!has(self.instruction) || self.mode in [''Given'', ''MultiRound'']'
+                  - message: only mode CrossWorkspace takes reference
+                    rule: '!has(self.reference) || self.mode in [''CrossWorkspace'']'
+                  - message: only mode MultiRound takes followUps
+                    rule: '!has(self.followUps) || self.mode in [''MultiRound'']'
+                  - message: mode Given needs an instruction
+                    rule: has(self.instruction) || self.mode != 'Given'
+                  - message: a verifier or a solution needs an instruction
+                    rule: has(self.instruction) || !(has(self.verifier) || has(self.solution))
                   - message: only mode Intent can go without verification
                     rule: self.verify || self.mode == 'Intent'
                 maxItems: 16
@@ -287,6 +339,8 @@ spec:
             - source
             type: object
             x-kubernetes-validations:
+            - message: a task of mode CrossWorkspace needs a reference
+              rule: self.tasks.all(task, task.mode != 'CrossWorkspace' || has(task.reference))
             - message: tasks can only be added, at the end
               rule: size(self.tasks) >= size(oldSelf.tasks) && [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].all(i,
                 i >= size(oldSelf.tasks) || self.tasks[i] == oldSelf.tasks[i])

@@ -76,18 +76,22 @@ spec:
                 minimum: 0
                 type: integer
               mode:
-                description: '`Intent`: what the trajectory''s user asked for. `SingleWorkspace`: a new task. `Given`: your
-                  own.'
+                description: '`Intent`: what the trajectory''s user asked for. `SingleWorkspace`: a new task. `CrossWorkspace`:
+                  one that needs
+
+                  a second project. `MultiRound`: a new task with follow-ups. `Given`: your own.'
                 enum:
                 - Intent
                 - SingleWorkspace
+                - CrossWorkspace
+                - MultiRound
                 - Given
                 type: string
               instruction:
                 maxLength: 32768
                 minLength: 1
                 type: string
-                description: The task, in mode Given.
+                description: The task in mode Given, or the first one in mode MultiRound.
               verifier:
                 properties:
                   source:
@@ -107,11 +111,46 @@ spec:
                 required:
                 - source
                 type: object
-                description: The tests, in mode Given. If absent, an agent writes them.
+                description: Its tests. If absent, an agent writes them.
+              solution:
+                maxLength: 32768
+                minLength: 1
+                type: string
+                description: A bash script that solves it. If the result does not pass, the task is rejected.
+              reference:
+                maxLength: 253
+                pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                type: string
+                description: In mode CrossWorkspace, the Environment to learn from.
+              followUps:
+                maximum: 6
+                minimum: 1
+                type: integer
+                description: In mode MultiRound, the most rounds after the first. If absent, 6.
               verify:
                 default: true
                 description: If false, no verifier is written, and the records are marked unverified.
                 type: boolean
+              audit:
+                description: Checks of the verifier.
+                properties:
+                  repeats:
+                    default: 2
+                    description: Runs of the verifier on the initial workspace, and on that solution. If they differ, the
+                      task is rejected.
+                    maximum: 8
+                    minimum: 1
+                    type: integer
+                  mutants:
+                    default: 4
+                    description: How many parts of that solution to undo, one at a time, to see whether the verifier notices.
+                    maximum: 32
+                    minimum: 0
+                    type: integer
+                type: object
+                default:
+                  repeats: 2
+                  mutants: 4
               rollouts:
                 properties:
                   attempts:
@@ -170,34 +209,76 @@ spec:
                     turns: 500
                 description: Who attempts the task, and how often.
               environment:
-                description: The Environment to work in, in this namespace.
                 maxLength: 253
                 pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
                 type: string
+                description: The Environment to work in, in this namespace.
               workspaceDigest:
                 maxLength: 71
                 pattern: ^sha256:[0-9a-f]{64}$
                 type: string
                 description: The stored workspace. If absent, the task waits until the named Environment is Ready.
+              referenceDigest:
+                maxLength: 71
+                pattern: ^sha256:[0-9a-f]{64}$
+                type: string
+                description: Likewise for `reference`.
+              pairing:
+                properties:
+                  matchLabels:
+                    additionalProperties:
+                      maxLength: 253
+                      type: string
+                    default: {}
+                    description: Only Environments with these labels. If empty, all of the namespace.
+                    maxProperties: 16
+                    type: object
+                  neighbours:
+                    default: 5
+                    description: Candidates for each workspace.
+                    maximum: 50
+                    minimum: 1
+                    type: integer
+                type: object
+                description: Instead of naming a pair, find pairs among Environments, and make one child task for each.
             required:
             - mode
-            - environment
             type: object
             x-kubernetes-validations:
-            - message: mode Given needs an instruction, and no other mode takes one
-              rule: has(self.instruction) == (self.mode == 'Given')
-            - message: only mode Given takes a verifier
-              rule: '!has(self.verifier) || self.mode == ''Given'''
+            - message: only mode Given or MultiRound takes instruction
+              rule: '!has(self.instruction) || self.mode in [''Given'', ''MultiRound'']'
+            - message: only mode CrossWorkspace takes reference
+              rule: '!has(self.reference) || self.mode in [''CrossWorkspace'']'
+            - message: only mode MultiRound takes followUps
+              rule: '!has(self.followUps) || self.mode in [''MultiRound'']'
+            - message: mode Given needs an instruction
+              rule: has(self.instruction) || self.mode != 'Given'
+            - message: a verifier or a solution needs an instruction
+              rule: has(self.instruction) || !(has(self.verifier) || has(self.solution))
             - message: only mode Intent can go without verification
               rule: self.verify || self.mode == 'Intent'
+            - message: give exactly one of environment, pairing
+              rule: '[has(self.environment), has(self.pairing)].exists_one(given, given)'
+            - message: only mode CrossWorkspace takes pairing
+              rule: '!has(self.pairing) || self.mode in [''CrossWorkspace'']'
+            - message: mode CrossWorkspace needs exactly one of reference, pairing
+              rule: self.mode != 'CrossWorkspace' || has(self.reference) != has(self.pairing)
             - message: 'mode cannot be changed: create another resource'
               rule: 'has(self.mode) ? has(oldSelf.mode) && self.mode == oldSelf.mode : !has(oldSelf.mode)'
             - message: 'instruction cannot be changed: create another resource'
               rule: 'has(self.instruction) ? has(oldSelf.instruction) && self.instruction == oldSelf.instruction : !has(oldSelf.instruction)'
             - message: 'verifier cannot be changed: create another resource'
               rule: 'has(self.verifier) ? has(oldSelf.verifier) && self.verifier == oldSelf.verifier : !has(oldSelf.verifier)'
+            - message: 'solution cannot be changed: create another resource'
+              rule: 'has(self.solution) ? has(oldSelf.solution) && self.solution == oldSelf.solution : !has(oldSelf.solution)'
+            - message: 'reference cannot be changed: create another resource'
+              rule: 'has(self.reference) ? has(oldSelf.reference) && self.reference == oldSelf.reference : !has(oldSelf.reference)'
+            - message: 'followUps cannot be changed: create another resource'
+              rule: 'has(self.followUps) ? has(oldSelf.followUps) && self.followUps == oldSelf.followUps : !has(oldSelf.followUps)'
             - message: 'verify cannot be changed: create another resource'
               rule: 'has(self.verify) ? has(oldSelf.verify) && self.verify == oldSelf.verify : !has(oldSelf.verify)'
+            - message: 'audit cannot be changed: create another resource'
+              rule: 'has(self.audit) ? has(oldSelf.audit) && self.audit == oldSelf.audit : !has(oldSelf.audit)'
             - message: 'rollouts cannot be changed: create another resource'
               rule: 'has(self.rollouts) ? has(oldSelf.rollouts) && self.rollouts == oldSelf.rollouts : !has(oldSelf.rollouts)'
             - message: 'environment cannot be changed: create another resource'
@@ -205,6 +286,11 @@ spec:
             - message: 'workspaceDigest cannot be changed: create another resource'
               rule: 'has(self.workspaceDigest) ? has(oldSelf.workspaceDigest) && self.workspaceDigest == oldSelf.workspaceDigest
                 : !has(oldSelf.workspaceDigest)'
+            - message: 'referenceDigest cannot be changed: create another resource'
+              rule: 'has(self.referenceDigest) ? has(oldSelf.referenceDigest) && self.referenceDigest == oldSelf.referenceDigest
+                : !has(oldSelf.referenceDigest)'
+            - message: 'pairing cannot be changed: create another resource'
+              rule: 'has(self.pairing) ? has(oldSelf.pairing) && self.pairing == oldSelf.pairing : !has(oldSelf.pairing)'
           status:
             properties:
               observedGeneration:
@@ -305,7 +391,7 @@ spec:
                 maxLength: 71
                 pattern: ^sha256:[0-9a-f]{64}$
                 type: string
-                description: The stored instruction and verifier, once they have passed their checks.
+                description: The stored instruction and verifier, once they have passed the red check.
               teachers:
                 items:
                   maxLength: 253
@@ -326,4 +412,22 @@ spec:
               errored:
                 type: integer
                 description: Rollouts with no verdict, which count in no pass rate.
+              passPercent:
+                type: integer
+                description: Passed over passed and failed.
+              solvable:
+                type: boolean
+                description: True once a rollout or the reference solution has passed. Otherwise it is unknown, and absent.
+              audited:
+                type: boolean
+                description: True once the verifier has given that solution the same verdict on every run.
+              mutants:
+                type: integer
+                description: Parts of a passing solution that were undone.
+              mutantsCaught:
+                type: integer
+                description: Those after which a test failed.
+              pairs:
+                type: integer
+                description: With `pairing`, the pairs found.
             type: object

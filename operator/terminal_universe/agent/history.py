@@ -22,12 +22,16 @@ def is_json_object(text: str) -> bool:
 
 
 class History:
-    def __init__(self, system: str, request: str, tools: list[Json]) -> None:
-        self.segments: list[Segment] = []
+    def __init__(self, system: str, request: str, tools: list[Json], earlier: list[Segment]) -> None:
+        self.segments = [segment.model_copy(deep=True) for segment in earlier]
         self.tokens = 0
         self._system = system
         self._tools = tools
-        self.start_segment(request)
+        if earlier:
+            self.tokens = estimate_tokens([self.messages, tools])
+            self.add_user(request)
+        else:
+            self.start_segment(request)
 
     @property
     def messages(self) -> list[Json]:

@@ -36,6 +36,8 @@ class Agent:
     submit: AnyTool | None = None
     """The tool that takes the answer, and may refuse it. Without one, a reply with no tool call ends the work."""
     limits: AgentLimits = field(default_factory=AgentLimits)
+    earlier: Transcript | None = None
+    """A finished conversation that `request` follows up. The limits hold for each request by itself."""
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,14 @@ async def converse(agent: Agent, model: Model, journal: Journal, name: str) -> C
     tools = {tool.name: tool for tool in (*agent.tools, agent.submit) if tool}
 
     async def pin() -> Opening:
+        if earlier := agent.earlier:
+            return Opening(
+                model=earlier.model,
+                sampling=Sampling.model_validate(earlier.sampling),
+                system=earlier.segments[0].messages[0]["content"],
+                request=agent.request,
+                tools=earlier.tools,
+            )
         return Opening(
             model=model.name,
             sampling=Sampling(**{option: getattr(model.sampling, option) for option in Sampling.model_fields}),
@@ -100,7 +110,9 @@ class _Conversation:
         self._journal = journal
         self._name = name
         self._opening = opening
-        self._history = History(opening.system, opening.request, opening.tools)
+        earlier = agent.earlier
+        self._requests = [*(earlier.requests if earlier else []), opening.request]
+        self._history = History(opening.system, opening.request, opening.tools, earlier.segments if earlier else [])
         self._summarise_at = min(agent.limits.summarise_at_tokens, opening.sampling.context_tokens * 3 // 4)
         self._usage = Usage()
         self._turns = self._malformed = self._refused = 0
@@ -116,6 +128,7 @@ class _Conversation:
                 model=self._opening.model,
                 sampling=self._opening.sampling.model_dump(),
                 tools=self._opening.tools,
+                requests=self._requests,
                 segments=self._history.segments,
                 stop_reason=stop.reason,
                 stop_detail=stop.detail,
@@ -223,7 +236,7 @@ class _Conversation:
                 if not share:  # an abridged copy is not what the segment holds
                     history.add_user(question["content"])
                     history.add_reply(reply, malformed=False)
-                history.start_segment(prompt("resume", request=self._opening.request, summary=reply.content))
+                history.start_segment(prompt("resume", requests=self._requests, summary=reply.content))
                 return
         raise _Stop("ContextLimit", "the conversation filled the context, and the model gave no summary of it")
 

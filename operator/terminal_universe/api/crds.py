@@ -8,7 +8,7 @@ from terminal_universe.api.resource import GROUP, VERSION, AnyResource, Column
 Json = dict[str, Any]
 
 KEPT = {"type", "description", "enum", "format", "pattern", "required", "default"}
-BOUNDS = {"minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems"}
+BOUNDS = {"minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems", "maxProperties"}
 COMMON_COLUMNS = (
     Column("Outcome", ".status.outcome"),
     Column("Reason", ".status.reason"),
@@ -71,7 +71,7 @@ def structural(schema: Json, shared: Json) -> Json:
     for keyword, value in schema.items():
         if keyword == "properties":
             result[keyword] = {name: structural(field, shared) for name, field in value.items()}
-        elif keyword == "items":
+        elif keyword == "items" or (keyword == "additionalProperties" and isinstance(value, dict)):
             result[keyword] = structural(value, shared)
         elif keyword == "const":
             result["enum"] = [value]

@@ -13,6 +13,13 @@ StopReason = Literal[
 ]
 
 
+class Reference(Schema):
+    """A second project, whose /app is mounted read-only beside the first."""
+
+    environment: str
+    snapshot: Digest
+
+
 class Workspace(Document):
     """A project at /app on a base image. Nothing of the source agent's solution is in it."""
 
@@ -27,6 +34,20 @@ class Workspace(Document):
     """The scripts that installed its dependencies, in order."""
     completed_by: str | None = None
     """The model that filled its gaps."""
+    reference: Reference | None = None
+
+
+class Requirement(Schema):
+    id: str
+    text: str
+    state: Literal["active", "satisfied", "superseded"] = "active"
+
+
+class EarlierTests(Schema):
+    """An earlier round's verifier, less the tests that were retired."""
+
+    round: int
+    verifier: Digest
 
 
 class Task(Document):
@@ -39,6 +60,21 @@ class Task(Document):
     verifier: Digest | None = None
     verifier_author: str | None = None
     """The model that wrote the verifier. None if a user gave it."""
+    solution: Digest | None = None
+    """The snapshot of a reference solution."""
+    follow_ups: int = 0
+    repeats: int = 1
+    """Runs of each red check."""
+    round: int = 1
+    """The round that `verifier` was written for. A later round of a session is a Task of its own."""
+    ledger: list[Requirement] = []
+    earlier_tests: list[EarlierTests] = []
+
+
+class Strength(Document):
+    """Whether the verifier noticed each part of a solution being undone."""
+
+    caught: dict[str, bool]
 
 
 class Segment(Schema):
@@ -53,6 +89,8 @@ class Transcript(Document):
     model: str
     sampling: Json
     tools: list[Json]
+    requests: list[str]
+    """What the user asked, round by round."""
     segments: list[Segment]
     stop_reason: StopReason
     stop_detail: str = ""

@@ -8,7 +8,7 @@ from terminal_universe.api.base import Digest, Schema
 from terminal_universe.api.resource import Column, Resource, Spec, Status
 from terminal_universe.api.resources import Resources
 from terminal_universe.api.rules import Rule, Ruled, exactly_one
-from terminal_universe.api.synthesis_task import TaskPlan
+from terminal_universe.api.synthesis_task import Script, TaskPlan
 
 INLINE_LENGTH = 256 * 1024
 MAX_TASKS = 16
@@ -41,6 +41,11 @@ class EnvironmentSpec(Spec):
     changeable: ClassVar = frozenset({"retry", "tasks"})
     rules: ClassVar = (
         Rule(
+            "a task of mode CrossWorkspace needs a reference",
+            "self.tasks.all(task, task.mode != 'CrossWorkspace' || has(task.reference))",
+            lambda spec: all(task.mode != "CrossWorkspace" or task.reference for task in spec.tasks),
+        ),
+        Rule(
             "tasks can only be added, at the end",
             f"size(self.tasks) >= size(oldSelf.tasks) && {list(range(MAX_TASKS))}"
             ".all(i, i >= size(oldSelf.tasks) || self.tasks[i] == oldSelf.tasks[i])",
@@ -53,7 +58,7 @@ class EnvironmentSpec(Spec):
     """A trajectory that shows less is rejected before any token is spent."""
     image: Annotated[str, Field(min_length=1, max_length=512)] | None = None
     """The base image. It needs bash, coreutils, findutils, grep and tar. If absent, the operator's default."""
-    setup: Annotated[str, Field(min_length=1, max_length=32_768)] | None = None
+    setup: Script | None = None
     """A bash script, run once in /app after replay and before completion. What it installs is kept."""
     resources: Resources = Resources()
     """Limits of each sandbox."""

@@ -19,11 +19,18 @@ STAGES = {
     "prepare": "Preparing",
     "complete": "Completing",
     "judge": "Judging",
+    "profile": "Profiling",
+    "direction": "JudgingPairs",
+    "combine": "Combining",
     "instruct": "WritingInstruction",
+    "follow-up": "WritingFollowUp",
     "verifier": "WritingVerifier",
     "red-check": "CheckingRed",
+    "reference": "RunningSolution",
     "solve": "Solving",
     "verify": "Verifying",
+    "repeat": "VerifyingAgain",
+    "mutate": "MeasuringStrength",
 }
 """In their order, each with the reason that a status gives while it runs."""
 

@@ -8,6 +8,7 @@ from terminal_universe.api.base import Digest, Schema
 from terminal_universe.api.resource import Column, ModelName, Name, Resource, Spec, Status, Word
 
 Scaffold = Literal["tools"]
+Style = Literal["First", "Extend", "Override", "Fix"]
 
 
 class AgentLimits(Schema):
@@ -34,6 +35,21 @@ class RolloutSpec(Spec):
     """A solver that reaches one has failed."""
 
 
+class Round(Schema):
+    style: Style
+    """`First`, or how the user followed up: `Extend` or `Override` after a pass, `Fix` after a failure."""
+    outcome: Literal["Passed", "Failed"]
+    """Whether the tests of all active requirements passed."""
+    tests: int | None = None
+    """How many such tests there were. Absent if the solver reached a limit."""
+    tests_passed: int | None = None
+    """How many of them passed."""
+    task: Digest
+    """The stored request, ledger and tests."""
+    snapshot: Digest | None = None
+    """The filesystem that the solver left."""
+
+
 class RolloutStatus(Status):
     pinned: ClassVar = ("model",)
 
@@ -57,6 +73,13 @@ class RolloutStatus(Status):
     """The filesystem that the solver left."""
     report: Digest | None = None
     """The stored outcome of each test."""
+    rounds: Annotated[list[Round], Field(max_length=16)] | None = None
+    """In mode MultiRound, each round so far. The fields above are then those of the last round that passed."""
+
+    @property
+    def first_snapshot(self) -> str | None:
+        """What the task's own verifier is about."""
+        return self.rounds[0].snapshot if self.rounds else self.snapshot
 
 
 class Rollout(Resource[RolloutSpec, RolloutStatus]):

@@ -1,6 +1,6 @@
 """The Verification kind."""
 
-from typing import ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
@@ -28,6 +28,8 @@ class VerificationSpec(Spec):
     """Verify this stored filesystem. With neither this nor `rollout`, the task's initial workspace."""
     expect: Literal["Pass", "Red"] = "Pass"
     """`Pass`: every test passes. `Red`: the tests of the new behaviour fail, and the others pass."""
+    runs: Annotated[int, Field(ge=1, le=8)] = 1
+    """Each in a fresh sandbox. If a test's outcomes differ, the verification fails as `Flaky`."""
 
 
 class VerificationStatus(Status):

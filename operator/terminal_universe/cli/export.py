@@ -7,6 +7,7 @@ from pathlib import Path
 from terminal_universe.errors import SetupError
 from terminal_universe.export.funnel import funnel
 from terminal_universe.export.messages import write_messages
+from terminal_universe.export.selection import Filters, select
 from terminal_universe.store.base import Store
 from terminal_universe.store.folder import FolderStore
 
@@ -21,7 +22,7 @@ def main(arguments: Namespace) -> int:
 async def _from_folder(arguments: Namespace) -> None:
     if not (folder := arguments.run / STORE_FOLDER).is_dir():
         raise SetupError("NotARun", f"{arguments.run} is not a folder that `tu run --out` wrote")
-    await export(FolderStore(folder), arguments.out, unverified=arguments.unverified)
+    await export(FolderStore(folder), arguments.out, _filters(arguments))
 
 
 async def _from_cluster(arguments: Namespace) -> None:
@@ -30,13 +31,18 @@ async def _from_cluster(arguments: Namespace) -> None:
     from terminal_universe.kube.client import Kube
 
     async with await Kube.connect() as kube, operator_store(kube, arguments.namespace or kube.namespace) as store:
-        await export(store, arguments.out, unverified=arguments.unverified)
+        await export(store, arguments.out, _filters(arguments))
 
 
-async def export(store: Store, folder: Path, *, unverified: bool) -> None:
+def _filters(arguments: Namespace) -> Filters:
+    return Filters(arguments.unverified, arguments.min_strength, arguments.min_pass_rate, arguments.max_pass_rate)
+
+
+async def export(store: Store, folder: Path, filters: Filters) -> None:
     path = folder / "sft.jsonl"
-    written = await write_messages(store, path, unverified=unverified)
+    selected, left_out = await select(store, filters)
+    count = await write_messages(store, selected, path)
     print(await funnel(store))
-    print(f"{path}: {written.records} records from {written.rollouts} rollouts")
-    if written.unverified_left_out:
-        print(f"{written.unverified_left_out} rollouts had no verifier: `tu export --unverified` includes them")
+    for objection, rollouts in left_out.items():
+        print(f"{rollouts} rollouts were left out: {objection}")
+    print(f"{path}: {count} records from {len(selected)} rollouts")

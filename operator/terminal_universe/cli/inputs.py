@@ -1,6 +1,7 @@
 """From what is named on the command line to resources, for `tu run` and `tu submit` alike."""
 
 import asyncio
+import hashlib
 import re
 from argparse import Namespace
 from collections import deque
@@ -12,8 +13,9 @@ from pydantic import ValidationError
 
 from terminal_universe.api.environment import Environment, EnvironmentSpec, Source, TrajectorySource
 from terminal_universe.api.kinds import KINDS
-from terminal_universe.api.resource import AnyResource, Metadata, Ref
+from terminal_universe.api.resource import GROUP, AnyResource, Metadata, Ref
 from terminal_universe.api.seed import Seed
+from terminal_universe.api.synthesis_task import Pairing, RolloutPlan, SynthesisTask, SynthesisTaskSpec
 from terminal_universe.api.validation import explain
 from terminal_universe.cli.manifests import SUFFIXES, read_manifest
 from terminal_universe.cli.progress import Progress
@@ -23,6 +25,7 @@ from terminal_universe.stages.workers import Workers
 from terminal_universe.store.base import Store
 from terminal_universe.trajectories.sources import Fault, Row, read_rows
 
+BATCH_LABEL = f"{GROUP}/batch"
 PLACEHOLDER = Source(trajectories=[TrajectorySource(inline="{}")])
 
 
@@ -31,6 +34,7 @@ def template(arguments: Namespace) -> EnvironmentSpec:
     tasks = [
         {"mode": mode, "verify": arguments.verifier or mode != "Intent", "rollouts": {"attempts": arguments.attempts}}
         for mode in arguments.mode or ("Intent", "SingleWorkspace")
+        if mode != "CrossWorkspace"
     ]
     options = {
         "image": arguments.image,
@@ -41,6 +45,21 @@ def template(arguments: Namespace) -> EnvironmentSpec:
         return EnvironmentSpec.model_validate({"source": PLACEHOLDER, "tasks": tasks} | options)
     except ValidationError as error:
         raise SetupError("InvalidOptions", explain(error)) from error
+
+
+def pairing_task(arguments: Namespace, namespace: str) -> SynthesisTask | None:
+    """Pairs are found over all the Environments that one command made, so it takes a task of its own."""
+    if "CrossWorkspace" not in (arguments.mode or ()):
+        return None
+    labels = batch_labels(arguments)
+    rollouts = RolloutPlan(attempts=arguments.attempts)
+    spec = SynthesisTaskSpec(mode="CrossWorkspace", pairing=Pairing(match_labels=labels), rollouts=rollouts)
+    return SynthesisTask(metadata=Metadata(name=f"cross-{labels[BATCH_LABEL]}", namespace=namespace), spec=spec)
+
+
+def batch_labels(arguments: Namespace) -> dict[str, str]:
+    paths = sorted(path if "://" in path else str(Path(path).resolve()) for path in arguments.paths)
+    return {BATCH_LABEL: hashlib.sha256(ascii(paths).encode()).hexdigest()[:10]}
 
 
 def sort_inputs(paths: list[str], namespace: str, progress: Progress) -> tuple[list[AnyResource], list[str]]:
@@ -76,7 +95,7 @@ class Intake:
     on_refusal: Callable[[str, Rejection], Awaitable[None]] | None = None
 
     async def environments(
-        self, rows: Iterator[Row | Fault], spec: EnvironmentSpec, namespace: str
+        self, rows: Iterator[Row | Fault], spec: EnvironmentSpec, namespace: str, labels: dict[str, str]
     ) -> AsyncIterator[Environment]:
         seen = set()
         async for place, seed in self._seeds(rows):
@@ -84,7 +103,7 @@ class Intake:
             if digest not in seen:
                 seen.add(digest)
                 source = Source(trajectories=[TrajectorySource(digest=digest)])
-                metadata = Metadata(name=_name(seed, digest), namespace=namespace)
+                metadata = Metadata(name=_name(seed, digest), namespace=namespace, labels=labels)
                 self.progress.say(f"{place}: environment/{metadata.name}")
                 yield Environment(metadata=metadata, spec=spec.model_copy(update={"source": source}))
 

@@ -1,6 +1,7 @@
 """The command line. Each command's module is imported only when it runs, so that `tu` starts quickly."""
 
 import argparse
+import contextlib
 import importlib
 import sys
 from pathlib import Path
@@ -39,6 +40,9 @@ def build_parser() -> argparse.ArgumentParser:
     export.add_argument("--format", choices=["messages"], default="messages")
     export.add_argument("--out", type=Path, required=True, metavar="DIR", help="where sft.jsonl goes")
     export.add_argument("--unverified", action="store_true", help="include rollouts of tasks that have no verifier")
+    export.add_argument("--min-strength", type=_share, default=0, metavar="SHARE", help="of mutants caught, 0 to 1")
+    export.add_argument("--min-pass-rate", type=_share, default=0, metavar="SHARE", help="of a rollout's task, 0 to 1")
+    export.add_argument("--max-pass-rate", type=_share, default=1, metavar="SHARE", help="below 1 drops all-pass tasks")
 
     operator = commands.add_parser("operator", help="run the operator, as the Helm chart does")
     operator.add_argument("--config", type=Path, metavar="FILE", help="settings, as YAML")
@@ -51,13 +55,21 @@ def _add_inputs(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="+", metavar="PATH", help="trajectories, manifests, or folders of them")
     parser.add_argument("--config", type=Path, metavar="FILE", help="settings, as YAML")
     options = parser.add_argument_group("for trajectories (a manifest says these things itself)")
-    options.add_argument("--mode", action="append", choices=["Intent", "SingleWorkspace"], help="default: both")
+    modes = ["Intent", "SingleWorkspace", "CrossWorkspace", "MultiRound"]
+    options.add_argument("--mode", action="append", choices=modes, help="may be repeated (default: the first two)")
     options.add_argument("--attempts", type=int, default=1, metavar="N", help="rollouts by each teacher (default: 1)")
     options.add_argument("--image", help="the base image")
     options.add_argument("--no-completion", dest="completion", action="store_false", help="leave gaps unfilled")
     options.add_argument("--no-verifier", dest="verifier", action="store_false", help="leave Intent tasks unverified")
     options.add_argument("--min-files", type=int, default=5, metavar="N", help="the seed filter's files (default: 5)")
     options.add_argument("--min-lines", type=int, default=100, metavar="N", help="and its lines (default: 100)")
+
+
+def _share(text: str) -> float:
+    with contextlib.suppress(ValueError):
+        if 0 <= (share := float(text)) <= 1:
+            return share
+    raise argparse.ArgumentTypeError(f"{text!r} is not a number from 0 to 1")
 
 
 def _positive(text: str) -> int:

@@ -5,7 +5,7 @@ import time
 
 from terminal_universe.api.resource import AnyResource, Ref
 
-QUIET = ("Starting", "Queued", "RunningTasks", "RollingOut", "CheckingRed", "Verifying")
+QUIET = ("Starting", "Queued", "RunningTasks", "RollingOut", "CheckingRed", "Verifying", "VerifyingAgain")
 BRIEF_CHARACTERS = 160
 
 

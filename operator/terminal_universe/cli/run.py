@@ -15,7 +15,7 @@ from terminal_universe.api.endings import Ending
 from terminal_universe.api.records import StageRecord
 from terminal_universe.api.resource import AnyResource
 from terminal_universe.cli.export import STORE_FOLDER, export
-from terminal_universe.cli.inputs import Intake, sort_inputs, template
+from terminal_universe.cli.inputs import Intake, batch_labels, pairing_task, sort_inputs, template
 from terminal_universe.cli.progress import Progress
 from terminal_universe.config.models import ModelSettings, Roles
 from terminal_universe.config.settings import Settings, load_settings
@@ -23,6 +23,7 @@ from terminal_universe.engine.engine import Engine
 from terminal_universe.engine.objects import LocalObjects
 from terminal_universe.engine.services import open_services
 from terminal_universe.errors import Rejection, SetupError
+from terminal_universe.export.selection import Filters
 from terminal_universe.models.catalogue import open_models
 from terminal_universe.models.protocol import Model
 from terminal_universe.models.recording import Playback, Recorder
@@ -50,7 +51,7 @@ async def _run(arguments: Namespace) -> int:
                 await run.everything(arguments)
             finally:
                 await run.engine.stop(keep_sandboxes=False)
-        await export(store, arguments.out, unverified=run.unverified)
+        await export(store, arguments.out, Filters(unverified=run.unverified))
     if progress.faults:
         print("Some inputs could not be read, or met an error: see above. Run again to retry only those.")
     return int(progress.faults > 0)
@@ -106,7 +107,8 @@ class _LocalRun:
         for _, of_one_kind in groupby(resources, lambda resource: resource.kind):
             await asyncio.gather(*map(self._finish, of_one_kind))
 
-        # A corpus may not fit in memory, so only a window of it is ever in the engine.
+        # A corpus may not fit in memory, so only a window of it is in the engine, unless all must be paired.
+        pairing = pairing_task(arguments, NAMESPACE)
         intake = Intake(
             services.store, services.workers, self._progress, services.settings.limits.trajectory_bytes, self._refused
         )
@@ -114,16 +116,19 @@ class _LocalRun:
 
         async def pass_through(environment: AnyResource) -> None:
             await self._finish(environment)
-            for deleted in self._objects.delete(environment.ref):
+            for deleted in () if pairing else self._objects.delete(environment.ref):
                 self.engine.forget(deleted.ref, deleted.metadata.uid)
             window.release()
 
         running: set[asyncio.Task[None]] = set()
-        async for environment in intake.environments(intake.rows(locations, arguments.out.resolve()), spec, NAMESPACE):
+        rows = intake.rows(locations, arguments.out.resolve())
+        async for environment in intake.environments(rows, spec, NAMESPACE, batch_labels(arguments)):
             await window.acquire()
             running.add(task := asyncio.create_task(pass_through(environment)))
             task.add_done_callback(running.discard)
         await asyncio.gather(*running)
+        if pairing:
+            await self._finish(pairing)
 
     async def _finish(self, resource: AnyResource) -> None:
         plans = getattr(resource.spec, "tasks", [resource.spec])
@@ -133,5 +138,5 @@ class _LocalRun:
     async def _refused(self, place: str, rejection: Rejection) -> None:
         key = hashlib.sha256(place.encode(errors="replace")).hexdigest()[:32]
         await self.engine.ledger.write_stage(
-            key, StageRecord(stage="replay", subject=place, ending=Ending.of(rejection))
+            key, "replay", StageRecord(stage="replay", subject=place, ending=Ending.of(rejection))
         )

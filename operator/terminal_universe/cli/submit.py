@@ -6,7 +6,7 @@ from argparse import Namespace
 from terminal_universe.api.kinds import KINDS
 from terminal_universe.api.resource import AnyResource, Ref
 from terminal_universe.cli.cluster import operator_store
-from terminal_universe.cli.inputs import Intake, sort_inputs, template
+from terminal_universe.cli.inputs import Intake, batch_labels, pairing_task, sort_inputs, template
 from terminal_universe.cli.progress import Progress
 from terminal_universe.config.settings import load_settings
 from terminal_universe.controller.objects import ClusterObjects, collection_path
@@ -41,10 +41,14 @@ async def _submit(arguments: Namespace) -> int:
                 await create(resource)
             intake = Intake(store, workers, progress, load_settings(arguments.config).limits.trajectory_bytes)
             try:
-                async for environment in intake.environments(intake.rows(locations), spec, namespace):
+                async for environment in intake.environments(
+                    intake.rows(locations), spec, namespace, batch_labels(arguments)
+                ):
                     await create(environment)
             finally:
                 workers.close()
+        if pairing := pairing_task(arguments, namespace):
+            await create(pairing)
         if arguments.wait:
             await _follow(kube, submitted, progress)
     return int(progress.faults > 0)

@@ -6,7 +6,7 @@ from pydantic import Field, PositiveInt
 
 from terminal_universe.api.base import Schema
 
-Role = Literal["completion", "judge", "task", "verifier"]
+Role = Literal["completion", "judge", "task", "verifier", "user"]
 
 
 class Sampling(Schema):
@@ -42,4 +42,5 @@ class Roles(Schema):
     judge: str = ""
     task: str = ""
     verifier: str = ""
+    user: str = ""
     teachers: list[str] = []

@@ -31,7 +31,7 @@ class Settings(Schema):
     @model_validator(mode="after")
     def _roles_name_models(self) -> Self:
         roles = self.roles
-        for name in (roles.default, roles.completion, roles.judge, roles.task, roles.verifier, *roles.teachers):
+        for name in (*roles.model_dump(exclude={"teachers"}).values(), *roles.teachers):
             if name and name not in self.models:
                 raise ValueError(f"roles names the model {name!r}, which is not under models")
         if len(self.models) > 1 and not roles.default:

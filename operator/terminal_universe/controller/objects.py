@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from terminal_universe.api.resource import API_VERSION, AnyResource
@@ -36,6 +37,11 @@ class ClusterObjects:
                     raise SetupError("CreationRefused", f"{resource.ref} cannot be created: {error}") from error
             if existing := await self._get(resource):
                 return type(resource).model_validate(existing)
+
+    async def list(self, kind: type[R], namespace: str, labels: dict[str, str]) -> Sequence[R]:
+        listing = await self._persist("GET", collection_path(kind, namespace))
+        resources = map(kind.model_validate, listing["items"])
+        return [resource for resource in resources if labels.items() <= resource.metadata.labels.items()]
 
     async def update_status(self, resource: AnyResource) -> None:
         patch = [

@@ -15,7 +15,13 @@ from terminal_universe.stages.prepare import prepare
 from terminal_universe.stages.seed import recovered, replay
 
 SHOWN_NOTES = 5
-SUFFIXES = {"Intent": "intent", "SingleWorkspace": "single", "Given": "given"}
+SUFFIXES = {
+    "Intent": "intent",
+    "SingleWorkspace": "single",
+    "CrossWorkspace": "cross",
+    "MultiRound": "multi",
+    "Given": "given",
+}
 
 
 async def reconcile(job: Job[Environment]) -> Ending:
@@ -25,7 +31,7 @@ async def reconcile(job: Job[Environment]) -> Ending:
     status.set_condition("Ready", True, "Sufficient")
     await job.report("RunningTasks")
     tasks = await asyncio.gather(*map(job.child, _tasks(job)))
-    status.tasks = sum(task.status.task is not None for task in tasks)
+    status.tasks = sum(bool(task.status.task) and task.status.outcome != "Rejected" for task in tasks)
     status.passed = sum(task.status.passed or 0 for task in tasks)
     status.failed = sum(task.status.failed or 0 for task in tasks)
     stop_on_error(tasks)

@@ -35,6 +35,7 @@ from terminal_universe.stages.stage import Result, Services, Stage
 log = logging.getLogger(__name__)
 
 ENVIRONMENT_LABEL = f"{GROUP}/environment"
+LISTING_SECONDS = 5
 Other = TypeVar("Other", bound=AnyResource)
 Work = Callable[[Stage], Awaitable[Result]]
 
@@ -51,6 +52,8 @@ class Registry(Protocol):
 
     async def finish(self, resource: Other) -> Other:
         """See this existing resource through to its ending, trying again if it had ended in an error."""
+
+    def observe(self, resource: AnyResource) -> None: ...
 
     def current(self, ref: Ref) -> AnyResource | None: ...
 
@@ -78,7 +81,7 @@ class Job(Generic[R]):
         self.store = around.services.store
         self.services = around.services
         self._around = around
-        self._stage: Stage | None = None
+        self._stages: set[Stage] = set()
 
     async def input(self, given: str | None, kind: type[Other], name: str, made: Callable[[Other], str | None]) -> str:
         """The digest that the spec gives, or else what the resource that it names has made, pinned at first sight."""
@@ -100,14 +103,33 @@ class Job(Generic[R]):
             for field in status.pinned:
                 setattr(status, field, getattr(earlier.status, field))
 
-    async def _wait_for(self, ref: Ref, made: Callable[[Other], str | None]) -> str:
+    async def settled(
+        self, kind: type[Other], labels: dict[str, str], made: Callable[[Other], str | None]
+    ) -> dict[str, str]:
+        """By name, what those with the labels have made, once each has made it or ended."""
+        namespace, known = self.resource.metadata.namespace, set[str]()
+        outputs: dict[str, str] = {}
+        objects = self._around.objects
+        while self._around.names_may_appear and not await objects.list(kind, namespace, labels):
+            await self.report("Waiting", f"there are no such {kind.plural} yet")
+            await asyncio.sleep(LISTING_SECONDS)
+        while new := [each for each in await objects.list(kind, namespace, labels) if each.metadata.name not in known]:
+            for other in new:  # all at once, while the list is fresh: the watch may be behind it
+                self._around.registry.observe(other)
+                known.add(other.metadata.name)
+            for other in new:
+                with suppress(SetupError):
+                    outputs[other.metadata.name] = await self._wait_for(other.ref, made, listed=True)
+        return dict(sorted(outputs.items()))
+
+    async def _wait_for(self, ref: Ref, made: Callable[[Other], str | None], *, listed: bool = False) -> str:
         while True:
             other = cast(Other | None, self._around.registry.current(ref))
             if other and (found := made(other)):
                 return found
             if other and other.status.outcome:
                 raise SetupError("InputUnusable", f"{ref} ended with nothing to build on: {other.status.reason}")
-            if not other and not self._around.names_may_appear:
+            if not other and (listed or not self._around.names_may_appear):
                 raise SetupError("InputNotFound", f"there is no {ref}")
             message = f"{ref} is not ready yet" if other else f"there is no {ref} yet"
             if message == self.resource.status.message:
@@ -115,30 +137,32 @@ class Job(Generic[R]):
             else:
                 await self.report("Waiting", message)
 
-    async def stage(self, name: str, work: Work) -> StageRecord:
+    async def stage(self, name: str, work: Work, item: object = "") -> StageRecord:
         """The stage's record, whatever its ending."""
         resource = self.resource
-        owner = Owner(*resource.ref, resource.metadata.uid)
-        stage = self._stage = Stage(self.services, owner, resource.status.key, name)
-        record = await self._around.ledger.find_stage(resource.status.key, name)
+        stage = Stage(self.services, Owner(*resource.ref, resource.metadata.uid), resource.status.key, name, str(item))
+        self._stages.add(stage)
+        record = await self._around.ledger.find_stage(resource.status.key, stage.label)
         if not record or not record.ending.final:
             record = await self._run(stage, work)
         stage.sandboxes.update(record.sandboxes)
-        await self.remove_sandboxes()
+        await self._clear(stage)
         return record
 
-    async def output(self, name: str, work: Work) -> str:
+    async def output(self, name: str, work: Work, item: object = "") -> str:
         """What the stage made. If it did not succeed, its ending is the resource's."""
-        return output_of(await self.stage(name, work))
+        return output_of(await self.stage(name, work, item))
 
     async def _run(self, stage: Stage, work: Work) -> StageRecord:
+        status, doing = self.resource.status, STAGES[stage.name]
         seconds, tries = 0.0, 0
         while True:
             tries += 1
-            if not self._around.slots.free:
+            if not self._around.slots.free and status.reason not in ("Queued", doing):
                 await self.report("Queued", f"next: {stage.name}")
             async with self._around.slots.hold(stage.name):
-                await self.report(STAGES[stage.name])
+                if status.reason != doing or tries > 1:  # a write also finds a deletion that the watch missed
+                    await self.report(doing)
                 started = time.monotonic()
                 try:
                     result, passing = await work(stage), False
@@ -159,14 +183,17 @@ class Job(Generic[R]):
             usage=stage.usage,
             sandboxes=sorted(stage.sandboxes),
         )
-        await self._around.ledger.write_stage(self.resource.status.key, record)
+        await self._around.ledger.write_stage(status.key, stage.label, record)
         return record
 
     async def remove_sandboxes(self) -> None:
-        if stage := self._stage:
-            for name in sorted(stage.sandboxes):
-                with suppress(InfrastructureError):  # its owner's deletion or its deadline will end it
-                    await stage.remove_sandbox(name)
+        await asyncio.gather(*map(self._clear, list(self._stages)))
+
+    async def _clear(self, stage: Stage) -> None:
+        for name in sorted(stage.sandboxes):
+            with suppress(InfrastructureError):  # its owner's deletion or its deadline will end it
+                await stage.remove_sandbox(name)
+        self._stages.discard(stage)
 
     def child_metadata(self, suffix: str) -> Metadata:
         resource, metadata = self.resource, self.resource.metadata

@@ -11,7 +11,7 @@ from terminal_universe.api.rollout import Rollout
 from terminal_universe.redaction.text import redact
 from terminal_universe.store.base import Store
 
-FREE_TEXT = ("instruction", "setup", "source")
+FREE_TEXT = ("instruction", "setup", "source", "solution")
 
 
 class Ledger:
@@ -25,11 +25,11 @@ class Ledger:
         async for record in self._store.scan(Record, f"{RECORDS}/{Rollout.plural}"):
             self._count(record.resource)
 
-    async def find_stage(self, key: str, stage: str) -> StageRecord | None:
-        return await self._store.find(StageRecord, stage_path(key, stage))
+    async def find_stage(self, key: str, label: str) -> StageRecord | None:
+        return await self._store.find(StageRecord, stage_path(key, label))
 
-    async def write_stage(self, key: str, record: StageRecord) -> None:
-        await self._store.put(stage_path(key, record.stage), record.model_dump_json().encode())
+    async def write_stage(self, key: str, label: str, record: StageRecord) -> None:
+        await self._store.put(stage_path(key, label), record.model_dump_json().encode())
         self._count_stage(record)
         metrics.STAGE_SECONDS.labels(record.stage).observe(record.seconds)
 

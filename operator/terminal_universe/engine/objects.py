@@ -1,6 +1,7 @@
 """Where resources live: Kubernetes on a cluster, a dictionary on a laptop."""
 
 import uuid
+from collections.abc import Sequence
 from typing import Protocol, TypeVar, cast
 
 from terminal_universe.api.resource import AnyResource, Ref
@@ -15,6 +16,8 @@ class Gone(Exception):
 class Objects(Protocol):
     async def create(self, resource: R) -> R:
         """Returns whatever has that name afterwards, which may be an earlier resource."""
+
+    async def list(self, kind: type[R], namespace: str, labels: dict[str, str]) -> Sequence[R]: ...
 
     async def update_status(self, resource: AnyResource) -> None:
         """Raises Gone."""
@@ -42,6 +45,15 @@ class LocalObjects:
             )
         return cast(R, self._resources[resource.ref])
 
+    async def list(self, kind: type[R], namespace: str, labels: dict[str, str]) -> Sequence[R]:
+        return [
+            resource
+            for resource in self._resources.values()
+            if isinstance(resource, kind)
+            and resource.metadata.namespace == namespace
+            and labels.items() <= resource.metadata.labels.items()
+        ]
+
     async def update_status(self, resource: AnyResource) -> None:
         if resource.ref not in self._resources:
             raise Gone
@@ -51,7 +63,7 @@ class LocalObjects:
         if warning and not resource.status.outcome:  # the listener has heard of an ending already
             self._listener.warned(resource, message)
 
-    def delete(self, ref: Ref) -> list[AnyResource]:
+    def delete(self, ref: Ref) -> Sequence[AnyResource]:
         """Delete a resource and all that it owns, and return them."""
         resource = self._resources.pop(ref)
         owned = [

@@ -1,70 +1,122 @@
-"""A SynthesisTask: an instruction, a verifier, the red check, and then its rollouts."""
+"""A SynthesisTask: an instruction, a verifier, the red check, its rollouts, and then an audit of the verifier."""
 
 import asyncio
 from collections import Counter
+from functools import partial
 
-from terminal_universe.api.documents import Task, Workspace
+from terminal_universe.api.documents import Strength, Task, Workspace
 from terminal_universe.api.endings import Ending
 from terminal_universe.api.environment import Environment
 from terminal_universe.api.rollout import Rollout, RolloutSpec
 from terminal_universe.api.synthesis_task import SynthesisTask
-from terminal_universe.api.verification import Verification, VerificationSpec
-from terminal_universe.engine.job import Ended, Job, stop_on_error
-from terminal_universe.stages.author import write_verifier
-from terminal_universe.stages.instruct import instruct
+from terminal_universe.api.verification import VerificationSpec
+from terminal_universe.engine import pairs
+from terminal_universe.engine.job import Job, output_of, stop_on_error
+from terminal_universe.engine.verifications import require, require_red
+from terminal_universe.stages.author import take_verifier, write_verifier
+from terminal_universe.stages.bridge import SWAP, bridge
+from terminal_universe.stages.combine import combine
+from terminal_universe.stages.instruct import blank_task, instruct
+from terminal_universe.stages.mutate import measure_strength
+from terminal_universe.stages.reference import run_reference
 
 
 async def reconcile(job: Job[SynthesisTask]) -> Ending:
     spec, status = job.resource.spec, job.resource.status
-    workspace = await job.input(spec.workspace_digest, Environment, spec.environment, lambda it: it.status.workspace)
+    if spec.pairing:
+        return await pairs.reconcile(job, spec.pairing)
+    workspace = await _workspace(job, spec.workspace_digest, spec.environment or "")
+    reference = await _workspace(job, spec.reference_digest, spec.reference) if spec.reference else None
     await job.begin()
     if spec.rollouts.attempts:
         status.teachers = status.teachers or spec.rollouts.models or job.settings.teachers()
-    status.task = await _make_task(job, await job.store.load(Workspace, workspace))
-    status.set_condition("Ready", True, "VerifierRed" if spec.verify else "Unverified")
-    await job.report("RollingOut")
-    rollouts = await asyncio.gather(*map(job.child, _rollouts(job)))
-    outcomes = Counter(rollout.status.outcome for rollout in rollouts)
-    status.passed, status.failed, status.unverified = outcomes["Passed"], outcomes["Failed"], outcomes["Completed"]
-    status.errored = outcomes["Errored"] + outcomes["Rejected"]
-    stop_on_error(rollouts)
-    kept = (
-        f"{status.passed} of {len(rollouts)} rollouts passed"
-        if spec.verify
-        else f"{status.unverified} of {len(rollouts)} rollouts finished, unverified"
-    )
-    return Ending(outcome="Completed", reason="RolloutsFinished", message=kept)
 
-
-async def _make_task(job: Job[SynthesisTask], workspace: Workspace) -> str:
-    spec = job.resource.spec
-    digest = await job.output("instruct", lambda stage: instruct(stage, spec, workspace))
-    if not spec.verify:
-        return digest
+    digest = await _write_instruction(job, workspace, reference)
+    if spec.verify:
+        digest = await _add_verifier(job, digest)
     task = await job.store.load(Task, digest)
-    digest = await job.output("verifier", lambda stage: write_verifier(stage, task, spec.verifier))
-    await job.report("CheckingRed")
-    red = VerificationSpec(task=job.resource.metadata.name, task_digest=digest, expect="Red")
-    check = await job.child(Verification(metadata=job.child_metadata("red"), spec=red))
-    stop_on_error([check])
-    if check.status.outcome != "Passed":
-        raise Ended(Ending(outcome="Rejected", reason="VerifierNotRed", message=check.status.message or ""))
+    if task.solution:
+        await require(job, "solution", _passing(job, digest, task.solution), "SolutionFails")
+        status.solvable = True
+    status.task = digest
+    status.set_condition("Ready", True, "VerifierRed" if spec.verify else "Unverified")
+
+    rollouts = await _roll_out(job)
+    if solution := task.solution or next(filter(None, map(_solution_of, rollouts)), None):
+        status.solvable = True
+        await _audit(job, digest, task, solution)
+    stop_on_error(rollouts)
+    done = f"{status.passed} passed" if spec.verify else f"{status.unverified} finished, unverified"
+    return Ending(outcome="Completed", reason="RolloutsFinished", message=f"of {len(rollouts)} rollouts, {done}")
+
+
+async def _workspace(job: Job[SynthesisTask], digest: str | None, name: str) -> Workspace:
+    return await job.store.load(Workspace, await job.input(digest, Environment, name, lambda it: it.status.workspace))
+
+
+async def _write_instruction(job: Job[SynthesisTask], workspace: Workspace, reference: Workspace | None) -> str:
+    blank = partial(blank_task, job.resource.metadata.name, job.resource.spec)
+    if not reference:
+        return await job.output("instruct", partial(instruct, task=blank(workspace)))
+    for item, target, other in (("", workspace, reference), ("swapped", reference, workspace)):
+        pair = await job.store.load(
+            Workspace, await job.output("combine", partial(combine, target=target, reference=other), item)
+        )
+        record = await job.stage("instruct", partial(bridge, task=blank(pair), may_swap=not item), item)
+        if record.ending.reason != SWAP:
+            break
+    return output_of(record)
+
+
+async def _add_verifier(job: Job[SynthesisTask], digest: str) -> str:
+    spec, task = job.resource.spec, await job.store.load(Task, digest)
+    author = partial(take_verifier, given=spec.verifier) if spec.verifier else write_verifier
+    digest = await job.output("verifier", partial(author, task=task))
+    await require_red(job, "red", job.resource.metadata.name, digest, task.repeats)
+    if spec.solution:
+        task = await job.store.load(Task, digest)
+        digest = await job.output("reference", partial(run_reference, task=task, script=spec.solution))
     return digest
 
 
-def _rollouts(job: Job[SynthesisTask]) -> list[Rollout]:
-    task, plan = job.resource, job.resource.spec.rollouts
-    models = [model for model in task.status.teachers or [] for _ in range(plan.attempts)]
-    return [
-        Rollout(
-            metadata=job.child_metadata(str(number)),
-            spec=RolloutSpec(
-                task=task.metadata.name,
-                task_digest=task.status.task,
-                model=model,
-                scaffold=plan.scaffold,
-                limits=plan.limits,
-            ),
+async def _roll_out(job: Job[SynthesisTask]) -> list[Rollout]:
+    task, plan, status = job.resource, job.resource.spec.rollouts, job.resource.status
+    await job.report("RollingOut")
+    specs = [
+        RolloutSpec(
+            task=task.metadata.name, task_digest=status.task, model=model, scaffold=plan.scaffold, limits=plan.limits
         )
-        for number, model in enumerate(models, 1)
+        for model in status.teachers or []
+        for _ in range(plan.attempts)
     ]
+    children = (Rollout(metadata=job.child_metadata(str(number)), spec=spec) for number, spec in enumerate(specs, 1))
+    rollouts = await asyncio.gather(*map(job.child, children))
+    outcomes = Counter(rollout.status.outcome for rollout in rollouts)
+    status.passed, status.failed, status.unverified = outcomes["Passed"], outcomes["Failed"], outcomes["Completed"]
+    status.errored = outcomes["Errored"] + outcomes["Rejected"]
+    if scored := status.passed + status.failed:
+        status.pass_percent = round(100 * status.passed / scored)
+    return rollouts
+
+
+def _solution_of(rollout: Rollout) -> str | None:
+    status = rollout.status
+    outcome = status.rounds[0].outcome if status.rounds else status.outcome
+    return status.first_snapshot if outcome == "Passed" else None
+
+
+def _passing(job: Job[SynthesisTask], digest: str, snapshot: str, runs: int = 1) -> VerificationSpec:
+    return VerificationSpec(task=job.resource.metadata.name, task_digest=digest, snapshot=snapshot, runs=runs)
+
+
+async def _audit(job: Job[SynthesisTask], digest: str, task: Task, solution: str) -> None:
+    """On the initial workspace a flaky test fails every time, so it shows only once something has passed."""
+    audit, status = job.resource.spec.audit, job.resource.status
+    if audit.repeats > 1:
+        await job.report("VerifyingAgain")
+        await require(job, "again", _passing(job, digest, solution, audit.repeats), "VerifierFlaky")
+    status.audited = True
+    if audit.mutants:
+        measure = partial(measure_strength, task=task, solution=solution, most=audit.mutants)
+        caught = (await job.store.load(Strength, await job.output("mutate", measure))).caught
+        status.mutants, status.mutants_caught = len(caught), sum(caught.values())

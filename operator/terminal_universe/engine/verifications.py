@@ -4,9 +4,9 @@ from terminal_universe.api.documents import Task
 from terminal_universe.api.endings import Ending
 from terminal_universe.api.rollout import Rollout
 from terminal_universe.api.synthesis_task import SynthesisTask
-from terminal_universe.api.verification import Verification
+from terminal_universe.api.verification import Verification, VerificationSpec
 from terminal_universe.api.verifier import TestReport
-from terminal_universe.engine.job import Job
+from terminal_universe.engine.job import Ended, Job, Other, stop_on_error
 from terminal_universe.stages.check import check
 
 
@@ -17,12 +17,36 @@ async def reconcile(job: Job[Verification]) -> Ending:
     )
     snapshot = spec.snapshot or task.workspace.snapshot
     if spec.rollout:
-        snapshot = await job.input(None, Rollout, spec.rollout, lambda it: it.status.snapshot)
+        snapshot = await job.input(
+            None, Rollout, spec.rollout, lambda it: it.status.first_snapshot if it.status.outcome else None
+        )
     await job.begin()
-    name = "red-check" if spec.expect == "Red" else "verify"
-    checked = await job.stage(name, lambda stage: check(stage, task, snapshot, red=spec.expect == "Red"))
+    red = spec.expect == "Red"
+    name = "red-check" if red else "verify" if spec.runs == 1 else "repeat"
+    checked = await job.stage(name, lambda stage: check(stage, task, snapshot, red=red, runs=spec.runs))
     if checked.output:
         tests = (await job.store.load(TestReport, checked.output)).tests.values()
         status.report, status.tests = checked.output, len(tests)
         status.tests_passed = sum(test.outcome == "passed" for test in tests)
     return checked.ending
+
+
+async def verify(job: Job[Other], suffix: str, spec: VerificationSpec) -> Verification:
+    """A child that ended with a verdict."""
+    child = await job.child(Verification(metadata=job.child_metadata(suffix), spec=spec))
+    stop_on_error([child])
+    return child
+
+
+async def require(job: Job[Other], suffix: str, spec: VerificationSpec, reason: str) -> None:
+    """Reject the job's resource unless the child passes."""
+    status = (await verify(job, suffix, spec)).status
+    if status.outcome != "Passed":
+        reason = "VerifierFlaky" if status.reason == "Flaky" else reason
+        raise Ended(Ending(outcome="Rejected", reason=reason, message=status.message or ""))
+
+
+async def require_red(job: Job[Other], suffix: str, task_name: str, digest: str, runs: int) -> None:
+    await job.report("CheckingRed")
+    spec = VerificationSpec(task=task_name, task_digest=digest, expect="Red", runs=runs)
+    await require(job, suffix, spec, "VerifierNotRed")

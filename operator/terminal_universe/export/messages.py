@@ -3,49 +3,35 @@
 import hashlib
 import json
 from collections.abc import AsyncIterator
-from dataclasses import dataclass
 from pathlib import Path
 
 from terminal_universe.api.documents import Json, Segment, Task, Transcript
-from terminal_universe.api.records import RECORDS, Record
-from terminal_universe.api.rollout import Rollout
 from terminal_universe.errors import SetupError
+from terminal_universe.export.selection import Selected
 from terminal_universe.store.base import Store
 
 FORMAT_VERSION = 1
 
 
-@dataclass
-class Written:
-    records: int = 0
-    rollouts: int = 0
-    unverified_left_out: int = 0
-
-
-async def write_messages(store: Store, path: Path, *, unverified: bool) -> Written:
-    """The file appears only when it is whole."""
-    rollouts = [record.resource async for record in store.scan(Record, f"{RECORDS}/{Rollout.plural}")]
-    written, partial = Written(), path.with_name(f".{path.name}.partial")
+async def write_messages(store: Store, selected: list[Selected], path: Path) -> int:
+    """Returns the number of records. The file appears only when it is whole."""
+    count, partial = 0, path.with_name(f".{path.name}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with partial.open("w", encoding="utf-8") as file:
-            for rollout in sorted(rollouts, key=lambda rollout: (rollout.ref, rollout.status.key)):
-                assert isinstance(rollout, Rollout)
-                if rollout.status.outcome == "Passed" or (rollout.status.outcome == "Completed" and unverified):
-                    written.rollouts += 1
-                    async for record in _records(store, rollout):
-                        file.write(json.dumps(record) + "\n")
-                        written.records += 1
-                elif rollout.status.outcome == "Completed":
-                    written.unverified_left_out += 1
+            for each in selected:
+                async for record in _records(store, each):
+                    file.write(json.dumps(record) + "\n")
+                    count += 1
         partial.replace(path)
     except OSError as error:
         raise SetupError("CannotWrite", f"cannot write {path}: {error.strerror}") from error
-    return written
+    return count
 
 
-async def _records(store: Store, rollout: Rollout) -> AsyncIterator[Json]:
-    status = rollout.status
+async def _records(store: Store, selected: Selected) -> AsyncIterator[Json]:
+    rollout, status = selected.rollout, selected.rollout.status
+    rounds = status.rounds or []
     task = await store.load(Task, status.task or "")
     transcript = await store.load(Transcript, status.transcript or "")
     for number, segment in enumerate(transcript.segments, 1):
@@ -63,6 +49,12 @@ async def _records(store: Store, rollout: Rollout) -> AsyncIterator[Json]:
                 "segment": number,
                 "segments": len(transcript.segments),
                 "mode": task.mode,
+                "reference": task.workspace.reference and task.workspace.reference.environment,
+                "rounds": [
+                    each.model_dump(include={"style", "outcome"}) for each in rounds[: len(transcript.requests)]
+                ],
+                "task_pass_rate": selected.pass_rate,
+                "verifier_strength": selected.strength,
                 "model": transcript.model,
                 "scaffold": rollout.spec.scaffold,
                 "sampling": transcript.sampling,

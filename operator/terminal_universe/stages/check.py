@@ -1,29 +1,54 @@
-"""Run a task's verifier on a snapshot, in a sandbox that nothing else has touched."""
+"""Run a task's tests on a snapshot, in sandboxes that nothing else has touched."""
 
 from terminal_universe.api.documents import Task, Workspace
 from terminal_universe.api.verifier import TestReport, Verifier
 from terminal_universe.errors import Rejection
-from terminal_universe.stages.stage import Result, Stage
+from terminal_universe.stages.combine import touches_reference
+from terminal_universe.stages.stage import REFERENCE, Result, Stage
 from terminal_universe.stages.verify import failures, red_check_faults, run_verifier
 
 SANDBOX_LABEL = "tests"
 
 
 async def run_afresh(stage: Stage, workspace: Workspace, verifier: Verifier, snapshot: str) -> TestReport:
+    """A reference is not mounted, so a solution that only imports from it or calls it cannot pass."""
     spec = stage.sandbox_spec(SANDBOX_LABEL, workspace.image, workspace.resources, runner=True)
     return await run_verifier(await stage.start_sandbox(spec), verifier, snapshot)
 
 
-async def check(stage: Stage, task: Task, snapshot: str, *, red: bool) -> Result:
+async def run_suite(stage: Stage, task: Task, snapshot: str, *, red: bool = False) -> tuple[TestReport, list[str]]:
+    """The report, and why it is not what was expected. Earlier rounds' tests must pass, but have been red already."""
     if not task.verifier:
         raise Rejection("NoVerifier", f"the task {task.name} was made without a verifier")
-    verifier = await stage.store.load(Verifier, task.verifier)
-    report = await run_afresh(stage, task.workspace, verifier, snapshot)
-    if red and (faults := red_check_faults(verifier, report)):
-        return await stage.result("Failed", "NotRed", " ".join(faults), report)
+    files = {"": task.verifier} | {f"round{each.round}::": each.verifier for each in task.earlier_tests if not red}
+    whole, faults = TestReport(tests={}), []
+    for prefix, digest in files.items():
+        verifier = await stage.store.load(Verifier, digest)
+        report = await run_afresh(stage, task.workspace, verifier, snapshot)
+        faults += (red_check_faults if red else failures)(verifier, report)
+        whole.tests |= {prefix + name: result for name, result in report.tests.items()}
+        whole.problem = whole.problem or report.problem
+    return whole, faults
+
+
+async def check(stage: Stage, task: Task, snapshot: str, *, red: bool, runs: int) -> Result:
+    if task.workspace.reference and await touches_reference(stage.store, snapshot, task.workspace.snapshot):
+        return await stage.result("Failed", "ReferenceChanged", f"{REFERENCE} was moved or replaced", None)
+    report, faults = await run_suite(stage, task, snapshot, red=red)
+    for _ in range(runs - 1):
+        again, _faults = await run_suite(stage, task, snapshot, red=red)
+        if differing := _differences(report, again):
+            return await stage.result("Failed", "Flaky", f"two runs differ in {', '.join(differing)}", again)
+    if faults:
+        return await stage.result("Failed", "NotRed" if red else "TestsFailed", " ".join(faults), report)
     if red:
-        message = f"{len(verifier.new_tests)} new tests fail, {len(verifier.preserved_tests)} preserved tests pass"
+        failing = sum(test.outcome == "failed" for test in report.tests.values())
+        message = f"{failing} new tests fail, {len(report.tests) - failing} preserved tests pass"
         return await stage.result("Passed", "Red", message, report)
-    if faults := failures(verifier, report):
-        return await stage.result("Failed", "TestsFailed", " ".join(faults), report)
     return await stage.result("Passed", "TestsPassed", f"all {len(report.tests)} tests passed", report)
+
+
+def _differences(first: TestReport, second: TestReport) -> list[str]:
+    outcomes = [{(name, test.outcome) for name, test in report.tests.items()} for report in (first, second)]
+    ended_alike = bool(first.problem) == bool(second.problem)
+    return sorted({name for name, _ in outcomes[0] ^ outcomes[1]}) + ([] if ended_alike else ["how they ended"])

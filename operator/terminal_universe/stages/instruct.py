@@ -10,7 +10,7 @@ from terminal_universe.agent.prompting import prompt
 from terminal_universe.agent.tools import Arguments, Tool, ToolError, accept
 from terminal_universe.agent.toolsets import reading_tools
 from terminal_universe.api.documents import Task, Workspace
-from terminal_universe.api.synthesis_task import TaskPlan
+from terminal_universe.api.synthesis_task import MAX_FOLLOW_UPS, TaskPlan
 from terminal_universe.redaction.text import redact
 from terminal_universe.sandbox.protocol import WORKSPACE
 from terminal_universe.stages.stage import Result, Stage, answer_of
@@ -44,20 +44,28 @@ class Propose(Arguments):
     tasks: Annotated[list[Proposal], Field(min_length=1, max_length=PROPOSALS)]
 
 
-async def instruct(stage: Stage, plan: TaskPlan, workspace: Workspace) -> Result:
-    task = Task(name=stage.owner.name, mode=plan.mode, workspace=workspace, instruction=redact(plan.instruction or ""))
-    if plan.mode == "SingleWorkspace":
-        task.instruction = await _invent(stage, workspace)
-    elif plan.mode == "Intent" and len(workspace.requests) == 1:
-        task.instruction = workspace.requests[0]
-    elif plan.mode == "Intent":
-        intent = await _merge(stage, workspace.requests)
-        task.instruction, task.criteria, task.constraints = (
-            intent.instruction,
-            intent.success_criteria,
-            intent.constraints,
-        )
-    return await stage.result("Completed", plan.mode, task.instruction[:160], task)
+def blank_task(name: str, plan: TaskPlan, workspace: Workspace) -> Task:
+    return Task(
+        name=name,
+        mode=plan.mode,
+        workspace=workspace,
+        instruction=redact(plan.instruction or ""),
+        follow_ups=plan.follow_ups or MAX_FOLLOW_UPS if plan.mode == "MultiRound" else 0,
+        repeats=plan.audit.repeats,
+    )
+
+
+async def instruct(stage: Stage, task: Task) -> Result:
+    requests, task = task.workspace.requests, task.model_copy()
+    if task.mode == "Intent" and len(requests) == 1:
+        task.instruction = requests[0]
+    elif task.mode == "Intent":
+        intent = await _merge(stage, requests)
+        task.instruction, task.criteria = intent.instruction, intent.success_criteria
+        task.constraints = intent.constraints
+    elif not task.instruction:
+        task.instruction = await _invent(stage, task.workspace)
+    return await stage.result("Completed", task.mode, task.instruction[:160], task)
 
 
 async def _merge(stage: Stage, requests: list[str]) -> Intent:

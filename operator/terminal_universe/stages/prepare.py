@@ -14,7 +14,7 @@ from terminal_universe.replay.render import render
 from terminal_universe.sandbox.protocol import WORKSPACE, Sandbox
 from terminal_universe.stages.stage import Result, Stage
 
-SETUP_SECONDS = 3600
+SCRIPT_SECONDS = 3600
 LAID_AT = 1_700_000_000  # fixed, and not zero, which zip files and so wheels cannot hold
 
 # The link keeps paths in the project's own files working. It never displaces anything of the image's.
@@ -47,7 +47,8 @@ async def prepare(stage: Stage, spec: EnvironmentSpec, seed_digest: str) -> Resu
     if unpacked.exit_code != 0:
         raise Rejection("FilesConflict", f"the files cannot be laid out: {unpacked.stderr.decode(errors='replace')}")
     if spec.setup:
-        await _run_setup(sandbox, spec.setup)
+        await run_script(sandbox, spec.setup, "setup")
+        await sandbox.script(TIDY)
     workspace = Workspace(
         environment=stage.owner.name,
         seed=seed_digest,
@@ -60,14 +61,13 @@ async def prepare(stage: Stage, spec: EnvironmentSpec, seed_digest: str) -> Resu
     return await stage.result("Completed", "Prepared", f"{len(files)} files in {WORKSPACE}", workspace)
 
 
-async def _run_setup(sandbox: Sandbox, script: str) -> None:
-    result = await sandbox.run(f"bash -ec {shlex.quote(script)}", timeout_seconds=SETUP_SECONDS)
+async def run_script(sandbox: Sandbox, script: str, name: str) -> None:
+    """A user's script. Its failure is not final, since a download may work next time."""
+    result = await sandbox.run(f"bash -ec {shlex.quote(script)}", timeout_seconds=SCRIPT_SECONDS)
     if result.exit_code != 0:
-        how = f"ran for over {SETUP_SECONDS} s" if result.exit_code is None else f"exited with {result.exit_code}"
-        raise SetupError(
-            "SetupFailed", f"the setup script {how}: {redact(result.output.decode(errors='replace'))[-700:]}"
-        )
-    await sandbox.script(TIDY)
+        how = f"ran for over {SCRIPT_SECONDS} s" if result.exit_code is None else f"exited with {result.exit_code}"
+        tail = redact(result.output.decode(errors="replace"))[-700:]
+        raise SetupError(f"{name.title()}Failed", f"the {name} script {how}: {tail}")
 
 
 def _archive(files: dict[str, bytes]) -> bytes:

@@ -3,18 +3,18 @@
 from terminal_universe.agent.loop import Agent
 from terminal_universe.agent.prompting import prompt
 from terminal_universe.agent.toolsets import working_tools
-from terminal_universe.api.documents import Solution, Task
+from terminal_universe.api.documents import Solution, Task, Transcript
 from terminal_universe.api.rollout import AgentLimits
 from terminal_universe.sandbox.protocol import SandboxBroken
 from terminal_universe.stages.stage import Result, Stage
 
 
-async def solve(stage: Stage, task: Task, model_name: str, limits: AgentLimits) -> Result:
+async def solve(stage: Stage, task: Task, model_name: str, limits: AgentLimits, earlier: Transcript | None) -> Result:
     model = stage.services.model(model_name)
     solution = None
     try:
         journal, sandbox = await stage.enter(task.workspace, network=True, snapshots=True)
-        agent = Agent(prompt("solver"), task.instruction, working_tools(sandbox), limits=limits)
+        agent = Agent(prompt("solver"), task.instruction, working_tools(sandbox), limits=limits, earlier=earlier)
         transcript = (await stage.converse(agent, model, journal)).transcript
         solution = Solution(
             transcript=await stage.store.save(transcript), stop_reason=transcript.stop_reason, turns=transcript.turns

@@ -14,10 +14,21 @@ from terminal_universe.api.resources import Resources
 from terminal_universe.config.settings import Settings
 from terminal_universe.errors import Rejection, SetupError
 from terminal_universe.models.protocol import Model
-from terminal_universe.sandbox.protocol import Launcher, Owner, Sandbox, SandboxBroken, SandboxLost, SandboxSpec
+from terminal_universe.sandbox.protocol import (
+    WORKSPACE,
+    Launcher,
+    Owner,
+    Sandbox,
+    SandboxBroken,
+    SandboxLost,
+    SandboxSpec,
+)
 from terminal_universe.stages.workers import Workers
 from terminal_universe.store.folder import FolderStore
 from terminal_universe.store.journal import Journal
+
+TARGET = f"{WORKSPACE}/workspaces/repo0"
+REFERENCE = f"{WORKSPACE}/workspaces/repo1"
 
 
 @dataclass(frozen=True)
@@ -48,12 +59,14 @@ class Start(Document):
 
 
 class Stage:
-    def __init__(self, services: Services, owner: Owner, key: str, name: str) -> None:
+    def __init__(self, services: Services, owner: Owner, key: str, name: str, item: str = "") -> None:
         self.services = services
         self.store = services.store
         self.settings = services.settings
         self.owner = owner
         self.name = name
+        self.label = f"{name}-{item}" if item else name
+        """Tells apart the rounds, or other items, for which one resource runs the same stage."""
         self.usage = Usage()
         self.sandboxes: set[str] = set()
         self._key = key
@@ -72,7 +85,7 @@ class Stage:
         runner: bool = False,
         snapshots: bool = False,
     ) -> SandboxSpec:
-        name = f"tu-{self.name}-{self._key[:16]}-{label}"
+        name = f"tu-{self.label}-{self._key[:16]}-{label}"
         return SandboxSpec(name, self.owner, image, resources, network=network, runner=runner, snapshots=snapshots)
 
     async def start_sandbox(self, spec: SandboxSpec) -> Sandbox:
@@ -85,32 +98,41 @@ class Stage:
         self.sandboxes.discard(name)
 
     async def journal(self) -> Journal:
-        return await Journal.latest(self.store, self._key, self.name)
+        return await Journal.latest(self.store, self._key, self.label)
+
+    async def fresh(
+        self, workspace: Workspace, label: str, *, network: bool = False, snapshots: bool = False
+    ) -> Sandbox:
+        sandbox = await self.start_sandbox(self._spec_for(workspace, label, network, snapshots))
+        try:
+            await sandbox.restore(workspace.snapshot)
+        except SandboxBroken as error:
+            raise Rejection("WorkspaceUnusable", f"the workspace cannot be restored: {error}") from error
+        return sandbox
 
     async def enter(
         self, workspace: Workspace, *, network: bool = False, snapshots: bool = False
     ) -> tuple[Journal, Sandbox]:
         """The attempt that was under way if its sandbox is still there, and otherwise a new one."""
         journal = await self.journal()
-        base = self.sandbox_spec("", workspace.image, workspace.resources, network=network, snapshots=snapshots)
         if journal.replaying:
-            spec = replace(base, name=f"{base.name}{journal.attempt}")
+            spec = self._spec_for(workspace, str(journal.attempt), network, snapshots)
             self.sandboxes.add(spec.name)
             try:
                 return journal, await self.services.launcher.attach(spec, (await journal.recall(Start)).sandbox)
             except SandboxLost:
                 await self.remove_sandbox(spec.name)
                 journal = journal.successor()
-        sandbox = await self.start_sandbox(replace(base, name=f"{base.name}{journal.attempt}"))
-        try:
-            await sandbox.restore(workspace.snapshot)
-        except SandboxBroken as error:
-            raise Rejection("WorkspaceUnusable", f"the workspace cannot be restored: {error}") from error
+        sandbox = await self.fresh(workspace, str(journal.attempt), network=network, snapshots=snapshots)
         await journal.append(Start(sandbox=sandbox.identity))
         return journal, sandbox
 
+    def _spec_for(self, workspace: Workspace, label: str, network: bool, snapshots: bool) -> SandboxSpec:
+        spec = self.sandbox_spec(label, workspace.image, workspace.resources, network=network, snapshots=snapshots)
+        return replace(spec, mount=Mount(workspace.reference.snapshot, REFERENCE)) if workspace.reference else spec
+
     async def converse(self, agent: Agent, model: Model, journal: Journal) -> Conclusion:
-        conclusion = await converse(agent, model, journal, f"{self.owner.name}.{self.name}")
+        conclusion = await converse(agent, model, journal, f"{self.owner.name}.{self.label}")
         self.usage = conclusion.transcript.usage
         return conclusion
 
