@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 
 from terminal_universe.api.resources import Resources
 from terminal_universe.api.verifier import Verifier
-from terminal_universe.sandbox.protocol import Owner, SandboxSpec
+from terminal_universe.sandbox.protocol import SandboxSpec
 from terminal_universe.stages.verify import run_verifier
 from tests.verify import solvers
 
@@ -21,15 +21,13 @@ def outcomes(report):
 
 
 class Bench:
-    def __init__(self, launcher, owner: Owner, image=""):
-        self.launcher, self._owner, self._image = launcher, owner, image
+    def __init__(self, launcher, owner):
+        self.launcher, self._owner = launcher, owner
         self._numbers = itertools.count()
 
     @asynccontextmanager
     async def sandbox(self, **fields):
-        self.spec = spec = SandboxSpec(
-            f"verify-{next(self._numbers)}", self._owner, self._image, network=False, **fields
-        )
+        self.spec = spec = SandboxSpec(f"verify-{next(self._numbers)}", self._owner, network=False, **fields)
         try:
             yield await self.launcher.start(spec)
         finally:

@@ -8,6 +8,7 @@ _SENT = ("channel", "guard", "main", "pipes", "seal", "session", "watchdog")
 
 BOOTSTRAP = """
 import json, os, sys
+os.dup(2)  # containerd closes stdin as soon as stderr ends.
 os.dup2(1, 2)
 order = json.loads(sys.stdin.buffer.readline())
 modules = order.pop("modules")
