@@ -39,7 +39,8 @@ class Overlays:
                 if path.rpartition(b"/")[0] in opaque or "user.overlay.opaque" in os.listxattr(handle):
                     opaque.add(path)
                     with suppress(OSError):
-                        yield from (b"w 0 %s/%s" % (path, name) for name in os.listdir(path) if name not in names)
+                        hidden = [bytes(child) for child in Path(os.fsdecode(path)).iterdir()]
+                        yield from (b"w 0 " + child for child in hidden if child.rpartition(b"/")[2] not in names)
                 for name in names:
                     with suppress(FileNotFoundError):
                         yield from _lines(path + b"/" + name, os.stat(name, dir_fd=handle, follow_symlinks=False))

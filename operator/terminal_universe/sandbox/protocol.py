@@ -119,7 +119,7 @@ class Sandbox(Protocol):
         """Lay the snapshot with this digest, and those below it, over a fresh sandbox. Refuses another base."""
 
     async def snapshot(self) -> str:
-        """Store all that differs from the restored snapshot (or the base), and return the digest. It may be repeated."""
+        """Store what differs from the restored snapshot (or the base), and return the digest. It may be repeated."""
 
 
 class Launcher(Protocol):

@@ -16,7 +16,7 @@ start_shell() {
   set -m # its own process group, with no signal ignored
   (
     leave_server
-    bash -c '. /.tu/state/shell.sh; for ((;;)); do while __tu_next; do eval "$__tu_command" >|/.tu/state/out0 2>&1; done; done'
+    bash -c '. /.tu/state/shell.sh; while __tu_next; do for _ in 1; do eval "$__tu_command" >|/.tu/state/out0 2>&1; done; done'
     printf '%s died %s\n' "$BASHPID" $? 1<>"$state/outcome"
     echo 1<>"$state/bell"
   ) &

@@ -13,9 +13,8 @@ __tu_next() {
 }
 
 # A time-out leaves the command as Ctrl-C would: each function returns, then each loop is left.
-__tu_unwind='if [[ ${FUNCNAME-} == __tu_next ]]; then
-  builtin trap - DEBUG; builtin shopt -u extdebug; builtin set +ET
+__tu_unwind='if [[ $BASH_COMMAND == __tu_next ]]; then builtin trap - DEBUG; builtin shopt -u extdebug; builtin set +ET
 elif [[ ${FUNCNAME-} || ${BASH_SOURCE-} ]]; then builtin return 2
-elif [[ $BASH_COMMAND != __tu_next && $BASH_COMMAND != : ]] || ((__tu_skips++ == 0)); then builtin continue 9999
+else ! builtin continue 9999
 fi'
-trap '[[ ! ${__tu_id-} ]] || { __tu_skips=0; builtin shopt -s extdebug; builtin trap "$__tu_unwind" DEBUG; }' USR1
+trap '[[ ! ${__tu_id-} || ${FUNCNAME-} == __tu_next ]] || { builtin shopt -s extdebug; builtin trap "$__tu_unwind" DEBUG; }' USR1
