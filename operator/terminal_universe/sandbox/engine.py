@@ -69,9 +69,8 @@ class EngineLauncher(LocalLauncher):
                 raise SetupError("ImageUnavailable", f"{self._engine} cannot get {source}: {_last_line(said)}")
 
     async def _inspect(self, image: str) -> dict[str, Any] | None:
-        inspect = ("image", "inspect", "--format", "{{json .}}", "--", image)
-        found, said = await run_program(self._engine, *inspect, seconds=CALL_SECONDS)
-        return json.loads(said) if found else None
+        found, said = await run_program(self._engine, "image", "inspect", "--", image, seconds=CALL_SECONDS)
+        return json.loads(said)[0] if found else None
 
     async def _fetch(self, image: str) -> dict[str, Any]:
         if image not in self._images:
@@ -183,11 +182,10 @@ class Container:
         return ExecChannel(process)
 
     async def check(self) -> None:
-        inspect = ("container", "inspect", "--format", "{{json .State}}", self._name)
-        found, said = await run_program(self._engine, *inspect, seconds=CALL_SECONDS)
+        found, said = await run_program(self._engine, "container", "inspect", self._name, seconds=CALL_SECONDS)
         if not found:
             raise SandboxLost("SandboxGone", f"the container {self._name} is gone: {_last_line(said)}")
-        state = json.loads(said)
+        state = json.loads(said)[0]["State"]
         if state["Running"]:
             return
         if state["OOMKilled"] and state["ExitCode"] == 137:

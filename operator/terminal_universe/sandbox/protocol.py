@@ -113,7 +113,11 @@ class Sandbox(Protocol):
         """Write exact bytes, making parent folders and keeping an existing file's mode. Raises the fitting OSError."""
 
     def spawn(self, argv: Sequence[str]) -> AbstractAsyncContextManager[Stream]:
-        """Start a program directly, on a stream of its own."""
+        """Start a program directly, on a stream of its own.
+
+        It must keep a copy of its stderr open, or containerd ends its stdin. It must wait for an acknowledgement
+        before it exits, or the last of its output can be lost.
+        """
 
     async def restore(self, snapshot: str) -> None:
         """Lay the snapshot with this digest, and those below it, over a fresh sandbox. Refuses another base."""

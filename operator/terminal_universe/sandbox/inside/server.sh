@@ -140,9 +140,9 @@ serve() {
 }
 
 # A runtime may kill the process that it started when the stream is cut, so the work is done in a child.
-exec 2>/dev/null
+# The parent keeps stderr open: containerd ends stdin as soon as either output is closed.
 cd /
 set -m
-serve <&0 &
+serve <&0 2>/dev/null &
 exec <&- >&-
 wait
