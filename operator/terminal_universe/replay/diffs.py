@@ -86,7 +86,8 @@ def learn(workspace: Workspace, diffs: list[FileDiff], fidelity: Fidelity, *, fr
         old = View(path, [Run(hunk.start, hunk.old) for hunk, _ in diff.hunks], fidelity)
         if unchanged and (workspace.ran_programs or not to_now):  # Either a program changed it, or it started so.
             file.dirty, file.current, file.followed = True, Text.unknown(), False
-            workspace.exists(path) if diff.new_path else None
+            if diff.new_path:
+                workspace.exists(path)
             continue
         if to_now and diff.new_path:
             workspace.see(path, new)
@@ -107,7 +108,8 @@ def _reconnect(workspace: Workspace, path: str, diff: FileDiff) -> None:
     text = Text.of(file.original)
     for hunk, _ in reversed(diff.hunks):
         text = text.spliced(hunk.start or 1, len(hunk.old), hunk.new, workspace.step)
-        file.wrote += set(hunk.new).difference(hunk.old)
+        old = set(hunk.old)
+        file.wrote.update(dict.fromkeys(line for line in hunk.new if line not in old))
     worst = max((line[2] for piece in seen.pieces for line in piece.sheet.lines.values()), default=Fidelity.EXACT)
     view = View(path, seen.runs(), max(worst, seen.blur), seen.total)
     if text.contradiction(view) is None:
@@ -115,6 +117,7 @@ def _reconnect(workspace: Workspace, path: str, diff: FileDiff) -> None:
         for run, step, fidelity in seen.sheet.unplaced if seen.sheet else ():
             text.learn(View(path, [run], fidelity), step)
         file.current = Text(text.pieces, seen.blur)
+        workspace.changed.add(path)
         file.edits, file.followed = [hunk for hunk, _ in reversed(diff.hunks)], True
 
 

@@ -1,6 +1,6 @@
 """Edits that name text rather than line numbers: finding where they fell, and following them."""
 
-from terminal_universe.replay.text import Text
+from terminal_universe.replay.text import MAX_BUILT_CHARACTERS, Text
 from terminal_universe.replay.workspace import Workspace
 from terminal_universe.trajectories.events import Fidelity, Hunk, Replace, Run, Splice, View, split_lines
 
@@ -48,7 +48,8 @@ def _replace_in_whole(workspace: Workspace, path: str, whole: str, edit: Replace
     old, new = edit.old, edit.new
     if old not in whole:
         old, new = old.replace("\n", "\r\n"), new.replace("\n", "\r\n")
-    if whole.count(old) != 1 and not (edit.every and old in whole):
+    count = whole.count(old)
+    if count != 1 and not (edit.every and count and len(whole) + count * len(new) <= MAX_BUILT_CHARACTERS):
         workspace.change(path, Text.unknown(), split_lines(new))
         return
     after = whole.replace(old, new)
@@ -70,7 +71,8 @@ def _find(runs: list[Run], old: str, new: str) -> tuple[int, list[str], list[str
         head = joined[first:at] + new
         aligned = old.endswith("\n") and (head.endswith("\n") or not head)
         last = end if aligned else joined.find("\n", end) + 1
-        if not last:
+        # The line feed after a run's last line is only assumed: the file may end without one.
+        if not last or (not aligned and last == len(joined) == end + 1 and (head.endswith("\n") or not head)):
             return None
         start = (run.start or 1) + joined.count("\n", 0, first)
         found.append((start, split_lines(joined[first:last]), split_lines(head + joined[end:last])))
@@ -104,15 +106,16 @@ def patch(workspace: Workspace, path: str, hunks: list[Hunk], *, literal: bool =
         return
     if literal:
         workspace.see(path, View(path, [Run(None, hunk.old) for hunk in hunks if hunk.old], Fidelity.SCREEN))
+    after = before.shuffled([line for hunk in hunks for line in hunk.new], only_added=all(hunk.new for hunk in hunks))
     for hunk in hunks:
-        workspace.change(path, Text.unknown(), [line for line in hunk.new if line not in hunk.old], hunk)
+        workspace.change(path, after, [line for line in hunk.new if line not in hunk.old], hunk)
 
 
 def _place(text: Text, hunk: Hunk) -> int | None:
     if not hunk.old:
         return None
     wanted = "\n" + "\n".join(hunk.old) + "\n"
-    starts = []
+    starts: list[int] = []
     for run in (runs := text.runs()):
         joined, at = "\n" + "\n".join(run.lines) + "\n", -1
         while (at := joined.find(wanted, at + 1)) >= 0 and len(starts) < 50:

@@ -24,9 +24,16 @@ def apply(workspace: Workspace, event: Event) -> None:
         case events.Rewrite(path=None):
             workspace.ran_programs = True
             workspace.mark("/", Mark.CHANGED)
-        case events.Shell():
-            raise TypeError("a shell command is for the interpreter")
-        case _:
+        case (
+            events.View()
+            | events.Write()
+            | events.Replace()
+            | events.Splice()
+            | events.Patch()
+            | events.Remove()
+            | events.Move()
+            | events.Rewrite()
+        ):
             if path := workspace.resolve(event.path or ""):
                 _apply_to_file(workspace, path, event)
             elif not isinstance(event, events.View):
@@ -54,8 +61,8 @@ def _apply_to_file(workspace: Workspace, path: str, event: Event) -> None:
             edits.splice(workspace, path, event)
         case events.Patch():
             edits.patch(workspace, path, event.hunks)
-        case events.Undo() | events.Rewrite():
-            workspace.distrust(path, wrote=split_lines(getattr(event, "wrote", "")))
+        case events.Rewrite():
+            workspace.distrust(path, wrote=split_lines(event.wrote))
         case events.Remove():
             workspace.exists(path)
             workspace.change(path, None)

@@ -2,18 +2,23 @@
 
 import re
 
-SOURCE_ENDINGS = frozenset(
-    "py pyi pyx pxd c h cc cpp cxx hpp hh rs go java kt kts scala js jsx mjs cjs ts tsx vue svelte rb php pl pm lua swift "
-    "m mm cs fs ml mli hs ex exs erl clj r jl dart zig pony sh bash zsh bat ps1 sql proto css scss less md rst adoc tex "
-    "toml cfg ini yaml yml gradle cmake mk in cbl cob f90 s asm tf j2 jinja tpl mod".split()
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+SOURCE_ENDINGS = word_set(
+    "py pyi pyx pxd c h cc cpp cxx hpp hh rs go java kt kts scala js jsx mjs cjs ts tsx vue svelte rb php pl pm lua "
+    "swift m mm cs fs ml mli hs ex exs erl clj r jl dart zig pony sh bash zsh bat ps1 sql proto css scss less md rst "
+    "adoc tex toml cfg ini yaml yml gradle cmake mk in cbl cob f90 s asm tf j2 jinja tpl mod"
 )
-DATA_ENDINGS = frozenset(
+DATA_ENDINGS = word_set(
     "txt json jsonl csv tsv xml html htm log out dat lock sum conf env properties po pot svg png jpg jpeg gif ico pdf "
-    "ipynb patch diff gz zip db sqlite".split()
+    "ipynb patch diff gz zip db sqlite"
 )
-PLAIN_NAMES = frozenset(
+PLAIN_NAMES = word_set(
     "Makefile Dockerfile LICENSE README COPYING NOTICE AUTHORS CHANGELOG Gemfile Rakefile .gitignore .gitattributes "
-    ".editorconfig .dockerignore .env".split()
+    ".editorconfig .dockerignore .env"
 )
 MADE_BY_TOOLS = re.compile(
     r"/(?:__pycache__|\.pytest_cache|\.mypy_cache|\.ruff_cache|\.hypothesis|\.tox|\.eggs|node_modules|\.?venv|_?build|dist"

@@ -1,24 +1,24 @@
 """Programs whose work replay cannot follow: which files each may have written."""
 
 import re
+from itertools import pairwise
 
 from terminal_universe.replay import names
+from terminal_universe.replay.names import word_set
 from terminal_universe.replay.workspace import Mark, Workspace
 from terminal_universe.trajectories.bash import UNKNOWN
 
 INTERPRETER = re.compile(
     r"(?:python|pypy)[\d.]*|node|ruby|perl|php|bash|sh|zsh|source|\.|Rscript|lua|tsx|ts-node|deno|bun"
 )
-CHECKERS = frozenset(
+CHECKERS = word_set(
     "pytest py.test unittest nosetests tox nox coverage flake8 pylint pyflakes pycodestyle mypy pyright py_compile "
     "compileall doctest pip pip3 conda apt apt-get dpkg gcc g++ cc clang javac java rustc tsc jest vitest mocha ctest "
     "make cmake ninja mvn mvnw gradle gradlew cargo go npm pnpm yarn uv poetry cython cobc pdflatex json.tool timeit "
-    "pdb venv django django-admin ruff eslint sqlfluff curl docker".split()
+    "pdb venv django django-admin ruff eslint sqlfluff curl docker"
 )
 """They build, test or install. They make files, but leave sources alone unless they are asked to mend them."""
-FORMATTERS = frozenset(
-    "black isort autopep8 yapf autoflake pyupgrade 2to3 rustfmt pre-commit dos2unix unix2dos".split()
-)
+FORMATTERS = word_set("black isort autopep8 yapf autoflake pyupgrade 2to3 rustfmt pre-commit dos2unix unix2dos")
 MENDING = re.compile(
     r"--(?:fix|write|in-place|apply|update-?[sS]napshots?|snapshot-update)\b.*|(?:[\w-]+:)?(?:fmt|format|fix|generate|codegen|tidy|apply)"
 )
@@ -37,6 +37,7 @@ SHELL_WRITES = re.compile(r"(?<![2&=-])>(?!&|\s*/dev/null)|\b(?:cp|mv|tee|touch|
 ROAMS = re.compile(
     r"os\.walk|glob\(|listdir|iterdir|scandir|readdir|\bfind\s+\S+\s+-|\*\.\w|\bgit\W{1,4}(?:apply|checkout|stash|reset|restore)|getsourcefile|getfile\(|\w\.__file__"
 )
+SPACED_NAME = re.compile(r"""['"]([\w./ +-]{1,200}\.\w{1,10})['"]""")
 FILE_NAME = re.compile(r"""[\w.+-]{1,100}\.\w{1,10}(?![\w(.])|(?<=['"/])[\w.+-]{1,100}(?=['"])""")
 
 
@@ -53,6 +54,7 @@ def run_source(workspace: Workspace, source: str, arguments: str = "", *, is_she
     ):
         workspace.mark("/", Mark.CHANGED)
     words = re.findall(r"[\w.+-]+", source) if is_shell else FILE_NAME.findall(source)
+    words += [quoted.rpartition("/")[2] for quoted in SPACED_NAME.findall(source)]
     for name in {*words, *re.findall(r"[\w.+-]+", arguments)}:
         workspace.mark(name, Mark.REPLACED)
 
@@ -152,6 +154,6 @@ def _run_tool(workspace: Workspace, name: str, arguments: list[str]) -> None:
             "go.sum",
         ):
             workspace.mark(lock, Mark.REPLACED)
-    for option, value in zip(arguments, arguments[1:], strict=False):
+    for option, value in pairwise(arguments):
         if option in ("-o", "-O", "--output", "--out", "--outdir", "--output-dir") and "=" not in value:
             workspace.distrust(value)

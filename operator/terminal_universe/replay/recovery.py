@@ -144,7 +144,7 @@ def _loose_spans(unplaced: list[tuple[Run, int, Fidelity]], placed: dict[int, Li
     """What the unplaced runs add to the lines that are known already, the longest first."""
     known = {line[0].strip() for line in placed.values()} | {""}
     for run, step, fidelity in sorted(unplaced, key=lambda entry: -len(entry[0].lines)):
-        for sound, group in groupby(run.lines, key=lambda text: _is_sound((text, step, fidelity), tabs)):  # noqa: B023
+        for sound, group in groupby(run.lines, key=lambda text: _is_sound((text, step, fidelity), tabs)):
             lines = list(group)
             news = [at for at, text in enumerate(lines) if text.strip() not in known]
             if sound and news:

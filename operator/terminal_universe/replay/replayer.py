@@ -55,7 +55,7 @@ def clean(text: str) -> str:
 
 def replay(trajectory: Trajectory) -> Replay:
     workspace = Workspace(clean(trajectory.root), starts_clean=trajectory.starts_clean)
-    for workspace.step, event in trajectory.events:  # noqa: B020
+    for workspace.step, event in trajectory.events:
         if isinstance(event, Shell):
             interpreter.run(workspace, event)
         else:
@@ -69,7 +69,7 @@ def replay(trajectory: Trajectory) -> Replay:
         for path, file in known.items()
         if file.existed
     }
-    changes = {path: change for path, file in known.items() if (change := _change(file))}
+    changes = {path: change for path, file in known.items() if path in workspace.changed and (change := _change(file))}
     at_end = [(path, file) for path, file in known.items() if file.present and workspace.is_inside(path)]
     lines_at_end = sum(max(_known_lines(file), _span_lines(files.get(path))) for path, file in at_end)
     notes = trajectory.notes + [
@@ -92,13 +92,13 @@ def _known_lines(file: File) -> int:
 
 
 def _change(file: File) -> FileChange | None:
-    if not file.previous or (file.current and file.current.sheet is file.original):
+    if file.current and file.current.sheet is file.original:
         return None
     if file.current is None and not file.existed and not file.wrote:
         return None
     before = {line[0].strip() for line in file.original.lines.values()}
     before.update(line.strip() for run, _, _ in file.original.unplaced for line in run.lines)
-    added = [clean(line) for line in dict.fromkeys(file.wrote) if line.strip() and line.strip() not in before]
+    added = [clean(line) for line in file.wrote if line.strip() and line.strip() not in before]
     final = file.current.whole() if file.current else None
     edits = file.edits if file.followed else None
     return FileChange(file.existed is False, file.current is None, final and clean(final), edits, added)

@@ -7,7 +7,7 @@ lands in the file as it was before.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import repeat
+from itertools import groupby, repeat
 from typing import NamedTuple, Protocol
 
 from terminal_universe.trajectories.events import Fidelity, Run, View, split_lines
@@ -15,6 +15,8 @@ from terminal_universe.trajectories.events import Fidelity, Run, View, split_lin
 ENDLESS = 1 << 60
 MAX_PIECES, MAX_EDITS = 400, 12
 """Past these a Text forgets how it came about, which keeps the cost of each step bounded."""
+MAX_BUILT_LINES, MAX_BUILT_CHARACTERS = 20_000, 2**20
+"""Joining files and replacing all can double a text at each step. Past these the result is not followed."""
 
 Line = tuple[str, int, Fidelity]
 """The text, the step that showed it, and how faithfully."""
@@ -38,6 +40,7 @@ class Sheet:
     size: int | None = None
     blank_or_end: dict[int, int] = field(default_factory=dict)
     unplaced: list[tuple[Run, int, Fidelity]] = field(default_factory=list)
+    earlier: "Earlier | None" = None
 
     def forget_from(self, step: int) -> None:
         self.lines = {number: line for number, line in self.lines.items() if line[1] < step}
@@ -45,6 +48,15 @@ class Sheet:
         self.blank_or_end = {number: seen for number, seen in self.blank_or_end.items() if seen < step}
         if self.total_step >= step:
             self.total = self.final_newline = None
+
+
+class Earlier(NamedTuple):
+    """The state before whole lines were put in or taken out at an unknown place. All other lines come from it."""
+
+    text: "Text"
+    written: frozenset[str]
+    only_added: bool
+    depth: int
 
 
 class Piece(NamedTuple):
@@ -94,6 +106,11 @@ class Text:
     @classmethod
     def unknown(cls) -> "Text":
         return cls.of(Sheet())
+
+    def shuffled(self, written: list[str], *, only_added: bool) -> "Text":
+        depth = self.sheet.earlier.depth + 1 if self.sheet and self.sheet.earlier else 0
+        lines = frozenset(blurred(line, Fidelity.SCREEN) for line in written)
+        return Text.of(Sheet(earlier=Earlier(self, lines, only_added, depth) if depth < MAX_EDITS else None))
 
     @classmethod
     def literal(cls, text: str, step: int) -> "Text":
@@ -189,6 +206,8 @@ class Text:
 
     def learn(self, view: View, step: int) -> None:
         fidelity = max(view.fidelity, self.blur)
+        if self.sheet and (earlier := self.sheet.earlier):
+            earlier.text.learn(View(view.path, list(_survivors(view.runs, earlier)), fidelity), step)
         for run in view.runs:
             if run.start is None:
                 self._learn_unplaced(run, step, fidelity)
@@ -212,7 +231,7 @@ class Text:
 
     def _learn_end(self, total: int, final_newline: bool | None, step: int) -> None:
         endless = [(first, piece) for first, end, piece in self._placed() if end - first > ENDLESS // 2]
-        if len(endless) == 1 and endless[0][1] is self.pieces[-1] and total >= endless[0][0]:
+        if len(endless) == 1 and endless[0][1] is self.pieces[-1] and (total >= endless[0][0] or self.sheet):
             first, piece = endless[0]
             piece.sheet.total, piece.sheet.total_step = piece.start + total - first, step
         last = self.pieces[-1]
@@ -244,6 +263,11 @@ class Text:
 
     def spliced(self, start: int, removed: int, lines: list[str], step: int, blur: Fidelity = Fidelity.EXACT) -> "Text":
         middle = (_written(lines, step),) if lines else ()
+        return self.with_pieces(start, removed, middle, blur)
+
+    def with_pieces(
+        self, start: int, removed: int, middle: tuple[Piece, ...], blur: Fidelity = Fidelity.EXACT
+    ) -> "Text":
         return Text((*self.part(1, start), *middle, *self.part(start + removed)), max(self.blur, blur))._bounded()
 
     def edited(self, start: int, stop: int, edit: LineEdit) -> "Text":
@@ -251,6 +275,8 @@ class Text:
         return Text((*self.part(1, start), *middle, *self.part(stop)), self.blur)._bounded()
 
     def followed_by(self, other: "Text") -> "Text":
+        if self.at_least() + other.at_least() > MAX_BUILT_LINES:
+            return Text.unknown()
         return Text(self.part(1) + other.part(1), max(self.blur, other.blur))._bounded()
 
     def _bounded(self) -> "Text":
@@ -259,6 +285,13 @@ class Text:
         flat = Text.unknown()
         flat.learn(View("", self.runs(), max(self.blur, Fidelity.NO_CR), self.total, self.final_newline), 0)
         return flat
+
+
+def _survivors(runs: list[Run], earlier: Earlier) -> Iterator[Run]:
+    for run in runs:
+        for written, lines in groupby(run.lines, lambda line: blurred(line, Fidelity.SCREEN) in earlier.written):
+            if not written:
+                yield from [Run(None, list(lines))] if earlier.only_added else (Run(None, [line]) for line in lines)
 
 
 def _any_made(edits: tuple[LineEdit, ...], line: str) -> bool:

@@ -11,6 +11,8 @@ from terminal_universe.replay.text import Sheet, Text
 from terminal_universe.trajectories.bash import UNKNOWN, Glob
 from terminal_universe.trajectories.events import Hunk, View
 
+MAX_LINKS = 8
+
 
 class Mark(Enum):
     """Something that happened to all files below a folder, or to all of one name, known or not."""
@@ -40,8 +42,8 @@ class File:
     followed: bool = True
     """Every change to it is in `edits`."""
     edits: list[Hunk] = field(default_factory=list)
-    wrote: list[str] = field(default_factory=list)
-    previous: list[Text | None] = field(default_factory=list)
+    wrote: dict[str, None] = field(default_factory=dict)
+    """The lines that the agent wrote, each once, in order."""
     blob_ids: list[str] = field(default_factory=list)
 
 
@@ -66,13 +68,27 @@ class Workspace:
         self.stash: list[tuple[int, dict[str, Text | None]]] = []
         self.changed: set[str] = set()
         self.changes = 0
-        self.linked: set[str] = set()
-        self.ran_programs = False
+        self.links: dict[str, str] = {}
+        self.ran_programs = self.may_have_removed = False
         self._marks: dict[str, dict[Mark, int]] = {}
         self._clock = 0
         self._risky_steps: list[int] = []
 
     def resolve(self, path: str, cwd: str | None = None) -> str | None:
+        """The absolute path with known links followed, so that each file has one name."""
+        full = self.absolute(path, cwd)
+        for _ in range(MAX_LINKS) if self.links else ():
+            if not full or not (link := next((at for at in (full, *ancestors(full)) if at in self.links), None)):
+                return full
+            full = self.links[link] + full.removeprefix(link)
+        return None if self.links else full
+
+    def link(self, path: str, target: str) -> None:
+        """If the project's own name is the link, it stays the name by which its files are known."""
+        if (full := self.absolute(target, path.rpartition("/")[0] or "/")) and full != "/":
+            self.links.update({full: path} if path == self.root else {path: full})
+
+    def absolute(self, path: str, cwd: str | None = None) -> str | None:
         """The absolute, normalised path, if it can be told."""
         cwd = cwd or self.cwd
         if not path or UNKNOWN in path or isinstance(path, Glob) or "\n" in path or len(path) > 4096:
@@ -184,7 +200,7 @@ class Workspace:
 
     def missing(self, path: str) -> None:
         file = self.file(path)
-        if file.existed is None and not file.touched:
+        if file.existed is None and not file.touched and not self.may_have_removed:
             file.existed = False
         file.current, file.present = None, False
 
@@ -205,13 +221,10 @@ class Workspace:
 
     def change(self, path: str, text: Text | None, wrote: Iterable[str] = (), edit: Hunk | None = None) -> File:
         file = self.file(path)
-        file.previous = [*file.previous[-9:], file.current]
         file.current, file.present, file.touched = text, text is not None, True
-        file.wrote += wrote
+        file.wrote.update(dict.fromkeys(wrote))
         self.changed.add(path)
         self.changes += 1
-        if self.linked and not self.linked.isdisjoint((path, *ancestors(path))):
-            self.mark("/", Mark.CHANGED)
         if edit:
             file.edits.append(edit)
         else:

@@ -14,7 +14,8 @@ TOKEN = re.compile(
     r"|(?P<end>\Z)|)"
 )
 PART = re.compile(
-    r"""(?P<bare>[^\s'"\\$`;&|()<>]+|[^\S \t\n])|'(?P<single>[^']*)'|\$'(?P<ansi>(?:[^'\\]++|\\.)*+)'|\\(?P<escaped>.)"""
+    r"""(?P<bare>[^\s'"\\$`;&|()<>]+|[^\S \t\n])|'(?P<single>[^']*)'"""
+    r"""|\$'(?P<ansi>(?:[^'\\]++|\\.)*+)'|\\(?P<escaped>.)"""
     r"""|(?P<double>")|(?P<nested>[$<>]\()|(?P<variable>\$(?:[A-Za-z_]\w*|\{[^}]*\}|[\d@*#?$!-]))"""
     r"""|(?P<ticks>`[^`]*`)|(?P<dollar>\$)""",
     re.DOTALL,

@@ -98,11 +98,6 @@ class Patch:
 
 
 @dataclass(slots=True)
-class Undo:
-    path: str
-
-
-@dataclass(slots=True)
 class Remove:
     path: str
 
@@ -143,6 +138,8 @@ class Output:
     end_trimmed: bool = False
     in_order: bool = True
     """Standard error stands where it was written, and not before or after all the rest."""
+    keeps_indent: bool = False
+    """Trimming took only blank lines from the start."""
 
 
 @dataclass(slots=True)
@@ -172,20 +169,7 @@ class Submission:
 
 
 Event = (
-    View
-    | Write
-    | Replace
-    | Splice
-    | Patch
-    | Undo
-    | Remove
-    | Move
-    | Rewrite
-    | Listing
-    | Folder
-    | Shell
-    | Program
-    | Submission
+    View | Write | Replace | Splice | Patch | Remove | Move | Rewrite | Listing | Folder | Shell | Program | Submission
 )
 
 

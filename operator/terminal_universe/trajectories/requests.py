@@ -2,23 +2,41 @@
 
 import re
 
-SCAFFOLD_MESSAGE = re.compile(
-    r"""\[Request\ interrupted | Caveat:\ The\ messages\ below | This\ session\ is\ being\ continued\ from
-    | \#\ AGENTS\.md\ instructions | System:\ Please\ continue | This\ is\ the\ Gemini\ CLI
-    | You\ are\ an\ AI\ agent\ that\ brings\ the\ power\ of\ Gemini | Warning:\ apply_patch\ was\ requested
-    | Please\ continue\ (?:working\ )?on\ (?:the\ task\ on\ )?whatever | Retrieving\ content\ for: | Added\ workspace\ context
-    | (?:<tools>.*?)?You\ are\ OpenHands\ agent | SETTING:\ You\ are\ an\ autonomous | Here\ is\ a\ demonstration\ of
-    | Here\ are\ the\ answers\ the\ other\ agent | You\ are\ (?:picking\ up\ work\ from|about\ to\ hand\ off\ your\ work)
-    | The\ next\ agent\ has\ a\ few\ questions | Previous\ response\ had | Please\ always\ provide\ EXACTLY
-    | Are\ you\ sure\ you\ want\ to\ mark | Your\ output\ was\ not\ formatted\ correctly | Tool\ call\ error
-    | diff\ --git\  | /[\w:-]+\Z | Warmup\Z""",
-    re.VERBOSE | re.DOTALL,
+SCAFFOLD_OPENINGS = (
+    "[Request interrupted",
+    "Caveat: The messages below",
+    "This session is being continued from",
+    "Another language model started to solve this problem",
+    "# AGENTS.md instructions",
+    "Warning: apply_patch was requested",
+    "System: Please continue",
+    "This is the Gemini CLI",
+    "You are an AI agent that brings the power of Gemini",
+    "Please continue working on the task on whatever",
+    "Please continue on whatever approach",
+    "Retrieving content for:",
+    "Added workspace context",
+    "You are OpenHands agent",
+    "<tools>",
+    "SETTING: You are an autonomous",
+    "Here is a demonstration of",
+    "Here are the answers the other agent",
+    "You are picking up work from",
+    "You are about to hand off your work",
+    "The next agent has a few questions",
+    "Previous response had",
+    "Please always provide EXACTLY",
+    "Are you sure you want to mark",
+    "Your output was not formatted correctly",
+    "Tool call error",
 )
+BARE_COMMAND = re.compile(r"/[\w:-]+|Warmup")
 ADDED_TAGS = (
     "system-reminder|environment_context|user_instructions|session_context|uploaded_files|turn_aborted|ide_[a-z_]+"
     "|local-command-[a-z]+|bash-std(?:out|err)|command-(?:name|message)|task-notification|user_shell_command"
     "|recommended_plugins|subagent_notification|skill|EXTRA_INFO|environment_details|user-prompt-submit-hook"
 )
+NEXT_BLOCK = re.compile(rf"\s*<({ADDED_TAGS})>")
 ADDED_BLOCK = re.compile(rf"^[ \t]*<({ADDED_TAGS})>", re.MULTILINE)
 # Each pair is what a scaffold puts before the request, and what it puts after it.
 FRAMES = [
@@ -43,7 +61,7 @@ FRAMES = [
 def request_in(message: str) -> str:
     """Empty if the message is all the scaffold's."""
     text = _without_added_blocks(message).strip()
-    if SCAFFOLD_MESSAGE.match(text):
+    if text.startswith(SCAFFOLD_OPENINGS) or BARE_COMMAND.fullmatch(text):
         return ""
     for before, after in FRAMES:
         if opening := before.search(text):
@@ -53,16 +71,12 @@ def request_in(message: str) -> str:
 
 
 def _without_added_blocks(message: str) -> str:
+    """A block counts only at the start of a line or right after another: in a sentence, the user speaks of one."""
     kept, position = [], 0
-    while opening := ADDED_BLOCK.search(message, position):
+    while opening := NEXT_BLOCK.match(message, position) or ADDED_BLOCK.search(message, position):
         end = message.find(closing := f"</{opening[1]}>", opening.end())
         if end < 0:
             break
         kept.append(message[position : opening.start()])
         position = end + len(closing)
-    text = "".join(kept) + message[position:]
-    return (
-        _without_added_blocks(text)
-        if kept and len(kept) < 20 and ADDED_BLOCK.match(text) and text.count("</") < 20
-        else text
-    )
+    return "".join(kept) + message[position:]

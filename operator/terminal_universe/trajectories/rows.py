@@ -195,7 +195,7 @@ class _Values:
                 yield Row(self.place, value=records)
 
     def _array(self) -> Iterator[Row]:
-        start, records = self.consumed + self.position, []
+        start, records = self.consumed + self.position, list[object]()
         self.position += 1
         while self._peek() != "]":
             value = self._value()

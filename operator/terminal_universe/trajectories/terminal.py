@@ -22,6 +22,8 @@ PROMPT = re.compile(
 OMISSION = re.compile(r"\n?\[\.\.\. output limited to \d+ bytes; \d+ interior bytes omitted \.\.\.\]\n?")
 KEY = re.compile(r"[CM]-.|Escape|Tab|Up|Down|Left|Right|Space|BSpace|PageUp|PageDown")
 HEREDOC = re.compile(r"""(?<!<)<<-?[ \t]*['"\\]?(\w+)""")
+INTERPRETER_ECHO = re.compile(r"^(?:\(Pdb\)|\(gdb\)|>>>) (.+)", re.MULTILINE)
+MAY_CLOSE = re.compile(r"""['")}]|\b(?:fi|done|esac)\b""")
 PAGER = re.compile(r"^(?::|\(END\)|--More--.*|lines \d+-\d+.*)$", re.MULTILINE)
 
 
@@ -46,6 +48,8 @@ class Terminal:
             if heading[1] == "Current Terminal Screen":  # It may start with commands of earlier turns.
                 pending, reported = deque(typed), 0
             yield from self._read(text.rstrip().split("\n"), pending, heading[1] == "New Terminal Output")
+            if swallowed := {_squeezed(line)[:40] for line in INTERPRETER_ECHO.findall(text)}:
+                pending = deque(c for c in pending if _squeezed(c.partition("\n")[0])[:40] not in swallowed)
         waiting = list(pending)[max(0, len(pending) - len(typed)) :] if reported else list(pending)
         yield from (Shell(command, None) for command in waiting)
         self._late = waiting[-LOOKAHEAD:]
@@ -67,10 +71,9 @@ class Terminal:
                 continue
             command = "\n".join(lines[start : index + 1])
             attempts += 1
-            if attempts == 1 or re.search(r"""['")}]|\b(?:fi|done|esac)\b""", line):
-                if _is_complete(command) or attempts > 500:
-                    yield from [command] if command.strip() else []
-                    start, attempts = index + 1, 0
+            if (attempts == 1 or MAY_CLOSE.search(line)) and (_is_complete(command) or attempts > 500):
+                yield from [command] if command.strip() else []
+                start, attempts = index + 1, 0
         if start < len(lines):
             yield "\n".join(lines[start:])
         self._unsent = rest if len(rest) > 1 else ""  # A lone letter is for a pager.
@@ -162,7 +165,7 @@ def _output(rows: list[str], pending: deque[str]) -> Output:
         wraps = len(row) * (1 if row.isascii() else 2) >= WIDTH - WRAP_MARGIN and _columns(row) >= WIDTH - WRAP_MARGIN
         if wraps or wrapped or row in ahead:
             rows[at] = CUT
-        wrapped = wraps
+        wrapped = wraps or CUT in row
     text = "\n".join(rows)
     if paused := PAGER.search(text):
         text = text[: paused.start()] + CUT

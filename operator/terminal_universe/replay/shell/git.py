@@ -3,15 +3,16 @@
 import re
 
 from terminal_universe.replay import diffs
+from terminal_universe.replay.names import word_set
 from terminal_universe.replay.shell import options
 from terminal_universe.replay.shell.printed import COLOUR
 from terminal_universe.replay.text import Text
 from terminal_universe.replay.workspace import Mark, Workspace
 from terminal_universe.trajectories.events import Output
 
-LOOKING = frozenset(
+LOOKING = word_set(
     "diff status log show grep blame branch tag remote config rev-parse rev-list ls-files ls-tree describe shortlog "
-    "fetch push cat-file reflog check-ignore init version --version help merge-base show-ref clean format-patch".split()
+    "fetch push cat-file reflog check-ignore init version --version help merge-base show-ref clean format-patch"
 )
 MODIFIED = re.compile(r"^(?:\s+modified: +|[ M]M |M  )(\S+)$", re.MULTILINE)
 
@@ -126,7 +127,7 @@ def _stash(workspace: Workspace, given: options.Options, ok: bool | None) -> Non
         workspace.mark("/", Mark.RESTORED)
         workspace.stash.append((workspace.changes, changed))
     elif plain and action in ("pop", "apply") and workspace.stash and workspace.stash[-1][0] == workspace.changes:
-        changes, changed = workspace.stash.pop()
+        _, changed = workspace.stash.pop()
         if not workspace.commit_is_start or workspace.has_unseen_changes():
             workspace.mark("/", Mark.CHANGED)
         for path in workspace.dirty_paths():

@@ -1,25 +1,28 @@
 """Follows one command line: moves between folders, learns from each part's output, and applies each part's writes."""
 
 import re
+from dataclasses import replace
 
 from terminal_universe.replay import effects, programs
-from terminal_universe.replay.shell import git, listings, plan, printed, shares, writers
+from terminal_universe.replay.names import word_set
+from terminal_universe.replay.shell import git, listings, options, plan, printed, shares, writers
 from terminal_universe.replay.shell.plan import Part, Prints
 from terminal_universe.replay.text import ENDLESS, Text
 from terminal_universe.replay.workspace import Mark, Workspace
 from terminal_universe.trajectories import bash
 from terminal_universe.trajectories.bash import UNKNOWN, Command
-from terminal_universe.trajectories.events import CUT, Fidelity, Output, Shell, View
+from terminal_universe.trajectories.events import CUT, Shell
 from terminal_universe.trajectories.tools import patches
 
-HARMLESS = plan.QUIET - writers.WRITERS.keys() | frozenset(
-    "cat nl head tail grep egrep fgrep rg ls tree wc echo printf pwd which whereis type command file stat du df diff cmp "
-    "cut tr uniq od xxd hexdump strings less more man date whoami id uname hostname printenv ps kill pkill test [ [[ "
-    "false exit clear reset basename dirname realpath readlink md5sum sha1sum sha256sum jq column rev tac comm seq "
-    "read history wait pushd popd q bc expr lsof free nproc paste fold awk sort".split()
+HARMLESS = plan.QUIET - writers.WRITERS.keys() | word_set(
+    "cat nl head tail grep egrep fgrep rg ls tree wc echo printf pwd which whereis type command file stat du df diff "
+    "cmp cut tr uniq od xxd hexdump strings less more man date whoami id uname hostname printenv ps kill pkill test [ "
+    "[[ false exit clear reset basename dirname realpath readlink md5sum sha1sum sha256sum jq column rev tac comm seq "
+    "read history wait pushd popd q bc expr lsof free nproc paste fold awk sort"
 )
 MISSING = re.compile(
-    r"(?:cat|nl|sed|head|tail|ls|grep): (?:can't read |cannot (?:access|open) )?'?(.+?)'?(?: for reading)?: No such file"
+    r"(?:cat|nl|sed|head|tail|ls|grep): (?:can't read |cannot (?:access|open) )?"
+    r"'?(.+?)'?(?: for reading)?: No such file"
 )
 WRITING = re.compile(r"\d?>>?|>\||&>>?")
 
@@ -37,10 +40,7 @@ def run(workspace: Workspace, shell: Shell) -> None:
     parts, text, complaints = plan.plan(pipelines, shell)
     end = _follow_folders(workspace, parts)
     if shell.output:
-        output = Output(
-            text, shell.output.fidelity, shell.output.start_trimmed, shell.output.end_trimmed, shell.output.in_order
-        )
-        shares.share_out(workspace, parts, output, files_stay=all(map(_only_looks, parts)))
+        shares.share_out(workspace, parts, replace(shell.output, text=text), files_stay=all(map(_only_looks, parts)))
     absent = {found[1] for complaint in complaints if (found := MISSING.match(complaint))}
     for part in parts:
         if part.ran is not False:
@@ -151,13 +151,14 @@ def _run(workspace: Workspace, words: list[str], stdin: str | None, ok: bool | N
         else:
             git.run(workspace, words, ok)
     elif program in ("apply_patch", "applypatch"):
-        for event in patches.events(stdin or "".join(arguments), shell.output and shell.output.text):
+        for event in patches.events(stdin or "".join(arguments), shell.output.text if shell.output else None):
             effects.apply(workspace, event)
     elif program in ("xargs", "find"):
         _run_on_found(workspace, program, arguments, shell)
-    elif (program == "awk" and re.search(r'inplace|> *"|system\(', " ".join(arguments))) or (
-        program == "sort" and "-o" in arguments
-    ):
+    elif program == "sort":
+        for word in options.parse(arguments, "okt").values.get("o", []):
+            workspace.distrust(word)
+    elif program == "awk" and re.search(r'inplace|> *"|system\(', " ".join(arguments)):
         programs.run_source(workspace, "> " + " ".join(arguments), is_shell=True)
     elif UNKNOWN in program or program == "eval":
         workspace.mark("/", Mark.CHANGED)

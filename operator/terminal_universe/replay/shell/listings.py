@@ -62,7 +62,13 @@ def _ls(workspace: Workspace, given: options.Options, rows: list[str], output: O
                 path = workspace.resolve(name) if as_given else folder and workspace.resolve(name, folder)
                 if folder and not as_given:
                     entries.setdefault(folder, set()).add(name)
-                if path and kind == "d":
+                if (
+                    kind == "l"
+                    and (own := workspace.absolute(name, None if as_given else folder))
+                    and (as_given or folder)
+                ):
+                    workspace.link(own, row.rpartition(" -> ")[2].rstrip("*"))
+                elif path and kind == "d":
                     workspace.folders.add(path)
                 elif path and (kind == "-" or (kind is None and names.looks_like_a_file(name))):
                     text = workspace.exists(path).current

@@ -4,13 +4,12 @@ import re
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from terminal_universe.replay.names import word_set
 from terminal_universe.replay.shell import git, listings, readers, writers
 from terminal_universe.trajectories.bash import UNKNOWN, Command, Pipeline
 from terminal_universe.trajectories.events import CUT, Output, Shell
 
-QUIET = frozenset(
-    "cd export unset set : true mkdir touch rm rmdir cp mv ln chmod chown sleep umask alias shopt".split()
-)
+QUIET = word_set("cd export unset set : true mkdir touch rm rmdir cp mv ln chmod chown sleep umask alias shopt")
 """They print nothing but their errors."""
 WRAPPERS = frozenset(("sudo", "env", "time", "nohup", "command", "builtin", "exec", "timeout", "nice", "npx", "stdbuf"))
 COMPLAINT = re.compile(r"^(?:\S*/)?-?([\w.+-]+): (?:line \d+: |\d+: )?(.*)", re.MULTILINE)
@@ -88,12 +87,13 @@ def _part(pipeline: Pipeline) -> Part:
         part.prints, part.literal = Prints.LITERAL, literal
     elif part.reader:
         part.prints = Prints.LINES
-    elif single and (
-        (first[0] in QUIET and not {"-v", "-x", "-"} & {*first})
-        or (first[0] == "sed" and any(w.startswith(("-i", "--in-place")) for w in first))
-    ):
-        part.prints = Prints.NOTHING
-    elif single and (first[0] in ("test", "[", "[[") or git.subcommand(first)[0] == "add"):
+    elif (
+        single
+        and (
+            (first[0] in QUIET and not {"-v", "-x", "-"} & {*first})
+            or (first[0] == "sed" and any(w.startswith(("-i", "--in-place")) for w in first))
+        )
+    ) or (single and (first[0] in ("test", "[", "[[") or git.subcommand(first)[0] == "add")):
         part.prints = Prints.NOTHING
     elif first == ["pwd"] or (
         commands[-1][:2] == ["wc", "-l"] and len(commands[-1]) <= 3 and "*" not in commands[-1][-1]
@@ -117,20 +117,19 @@ def _keeps_the_top(words: list[str]) -> bool:
 
 
 def _searches_found(commands: list[list[str]]) -> list[list[str]] | None:
-    """`find | xargs grep`, `find -exec grep` and `git grep`, as the grep of unnamed files that they are."""
+    """`find | xargs grep`, `find -exec grep` and `git grep`, as the search below a folder that they are."""
     first = commands[0]
-    if (
-        first[0] == "git"
-        and (words := git.subcommand(first))[0] == "grep"
-        and len([w for w in words if w[:1] != "-"]) == 2
-    ):
-        return [[*words, "-H", UNKNOWN], *commands[1:]]
-    if first[0] == "find" and first.count("-exec") == 1 and first[-2:] in (["{}", "+"], ["{}", ";"]):
+    if first[0] == "git" and (words := git.subcommand(first))[0] == "grep":
+        return [[*words, "-r"], *commands[1:]] if sum(word[:1] != "-" for word in words) == 2 else None
+    if first[0] != "find" or len(first) < 2 or first[1].startswith("-"):
+        return None
+    below = ["-H", first[1].rstrip("/") + "/"]
+    if first.count("-exec") == 1 and first[-2:] in (["{}", "+"], ["{}", ";"]):
         words = first[first.index("-exec") + 1 : -2]
-        return [[*words, UNKNOWN], *commands[1:]] if words[:1] == ["grep"] else None
+        return [[*words, *below], *commands[1:]] if words[:1] == ["grep"] else None
     for at, words in enumerate(commands):
-        if first[0] == "find" and words[:2] == ["xargs", "grep"]:
-            return [[*words[1:], UNKNOWN], *commands[at + 1 :]]
+        if words[:2] == ["xargs", "grep"]:
+            return [[*words[1:], *below], *commands[at + 1 :]]
     return None
 
 
@@ -142,7 +141,7 @@ def plan(pipelines: list[Pipeline], shell: Shell) -> tuple[list[Part], str, list
     names = {words[0].rpartition("/")[2] for part in parts for words in part.commands}
     names |= {*SHELLS, "CommandExecError", *(("error", "fatal") if "git" in names else ())}
     text, complaints, blamed = shell.output.text, [], set[str]()
-    if ": " in text and any(f"{name}: " in text for name in names) or ": line " in text:
+    if (": " in text and any(f"{name}: " in text for name in names)) or ": line " in text:
 
         def cut(found: re.Match[str]) -> str:
             if found[1] not in names and ": line " not in found[0][: found.start(2) - found.start()]:
@@ -153,6 +152,10 @@ def plan(pipelines: list[Pipeline], shell: Shell) -> tuple[list[Part], str, list
 
         text = COMPLAINT.sub(cut, text)
     _settle(parts, shell, blamed, seen_whole=CUT not in shell.output.text)
+    for part in parts if complaints else ():
+        absent = any(f" {part.commands[0][0]}: command not found" in complaint for complaint in complaints)
+        if absent and len(part.commands) == 1 and not is_redirected(part.pipeline.commands[0]):
+            part.ran = False
     return parts, text, complaints
 
 

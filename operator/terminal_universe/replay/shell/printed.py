@@ -53,15 +53,25 @@ def learn(workspace: Workspace, reader: Reader, output: Output) -> None:
         if reader.number:
             _learn_numbered(workspace, path, reader, rows, output)
         elif reader.ranges is None:
-            _see(workspace, path, _searched(reader, rows[output.start_trimmed :], None), output)
+            _see(workspace, path, _searched(reader, rows[_lost_indent(output) :], None), output)
         else:
             _learn_counted(workspace, path, reader, rows, output)
 
 
-def _see(workspace: Workspace, path: str, runs: list[Run], output: Output, total: int | None = None) -> None:
+def _see(
+    workspace: Workspace,
+    path: str,
+    runs: list[Run],
+    output: Output,
+    total: int | None = None,
+    *,
+    ends_line: bool = False,
+) -> None:
     if not runs and total is None:
         return
-    newline = None if total is None or output.end_trimmed else output.text.endswith("\n") or not output.text
+    newline = (
+        None if total is None or output.end_trimmed or ends_line else output.text.endswith("\n") or not output.text
+    )
     last = runs[-1] if runs and output.end_trimmed and output.fidelity < Fidelity.SCREEN else None
     if last and last.lines and last.start and output.text.endswith(last.lines[-1]):  # It may have lost trailing blanks.
         end = Run(last.start + len(last.lines) - 1, [last.lines.pop()])
@@ -69,6 +79,10 @@ def _see(workspace: Workspace, path: str, runs: list[Run], output: Output, total
         workspace.see(path, View(path, [end], Fidelity.SCREEN))
     else:
         workspace.see(path, View(path, runs, output.fidelity, total, newline))
+
+
+def _lost_indent(output: Output) -> bool:
+    return output.start_trimmed and not output.keeps_indent
 
 
 def _by_file(reader: Reader, rows: list[str]) -> dict[str, list[str]]:
@@ -102,7 +116,7 @@ def _by_file(reader: Reader, rows: list[str]) -> dict[str, list[str]]:
 
 def _is_searched(reader: Reader, name: str) -> bool:
     if not reader.files or any(UNKNOWN in file for file in reader.files):
-        return " " not in name and (bool(reader.number) or names.looks_like_a_file(name))
+        return " " not in name and (names.looks_like_a_file(name) or (bool(reader.number) and "/" in name))
     for file in reader.files:
         if (name == file and reader.named) or name.startswith(file.rstrip("/") + "/"):
             return True
@@ -146,12 +160,7 @@ def _learn_numbered(workspace: Workspace, path: str, reader: Reader, rows: list[
         last = last_number(runs)
         if any(start <= last < stop - 1 for start, stop in reader.ranges) and not output.text.endswith(CUT):
             total = last
-    _see(workspace, path, runs, output if reader.number is not TAB_NUMBER else _unsure_end(output), total)
-
-
-def _unsure_end(output: Output) -> Output:
-    """nl ends its last line even if the file does not."""
-    return output
+    _see(workspace, path, runs, output, total, ends_line=reader.ends_line)
 
 
 def _learn_counted(workspace: Workspace, path: str, reader: Reader, rows: list[str], output: Output) -> None:
@@ -172,9 +181,8 @@ def _learn_counted(workspace: Workspace, path: str, reader: Reader, rows: list[s
         at_top = block is blocks[0] and CUT not in rows[0]
         place = first if at_top and (full or not output.start_trimmed) else None
         likely = nth(ranges, first) if at_top and first and len(ranges) == 1 else None
-        if at_top and output.start_trimmed and not (likely == 1 and output.fidelity is Fidelity.EXACT and False):
-            if likely != 1:  # Its indentation may be gone. A file's first line rarely has any.
-                block, place, likely = block[1:], place and place + 1, likely and likely + 1  # noqa: PLW2901
+        if at_top and _lost_indent(output) and likely != 1:  # A file's first line rarely has any.
+            block, place, likely = block[1:], place and place + 1, likely and likely + 1
         if place:
             runs += _placed(ranges, place, block)
         elif len(ranges) == 1:
@@ -186,7 +194,7 @@ def _learn_counted(workspace: Workspace, path: str, reader: Reader, rows: list[s
         reached = first + len(rows) - 1
         last, following = nth(ranges, reached) if rows else 0, nth(ranges, reached + 1)
         end = last if last is not None and following == last + 1 and reader.last != 0 else None
-    _see(workspace, path, [run for run in runs if run.lines], output, end)
+    _see(workspace, path, [run for run in runs if run.lines], output, end, ends_line=reader.ends_line)
 
 
 def _placed(ranges: Ranges, place: int, rows: list[str]) -> Iterator[Run]:

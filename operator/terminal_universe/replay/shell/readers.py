@@ -2,7 +2,9 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import pairwise
 
+from terminal_universe.replay.names import word_set
 from terminal_universe.replay.shell import options, sed
 from terminal_universe.replay.text import ENDLESS
 from terminal_universe.trajectories.bash import UNKNOWN
@@ -17,12 +19,13 @@ GREP_VALUED = ("regexp", "include", "exclude", "exclude-dir", "context", "after-
 RG_VALUED = (*GREP_VALUED, "glob", "type", "type-not", "color", "max-depth", "sort")
 GREP_HARMLESS = (
     *RG_VALUED,
-    *"line-number recursive ignore-case no-heading hidden no-ignore fixed-strings smart-case word-regexp".split(),
-    *"extended-regexp with-filename no-messages invert-match colour binary-files pcre2 multiline".split(),
+    *word_set("line-number recursive ignore-case no-heading hidden no-ignore fixed-strings smart-case word-regexp"),
+    *word_set("extended-regexp with-filename no-messages invert-match colour binary-files pcre2 multiline"),
 )
 AWK_RANGE = re.compile(r"\s*NR\s*(>=|>|==)\s*(\d{1,9})\s*(?:(&&|,)\s*NR\s*(<=|<|==)\s*(\d{1,9}))?\s*(\{.*\})?\s*")
 AWK_PRINT = re.compile(
-    r'\{\s*(?:print(?: \$0)?|print NR ?"([: |\t-]+)" ?\$0|printf\(? ?"%\d?d((?:[: |]|\\t)+)%s\\n", ?NR, ?\$0\)?)\s*;?\s*\}'
+    r'\{\s*(?:print(?: \$0)?|print NR ?"((?:[: |-]|\\t)+)" ?\$0'
+    r'|printf\(? ?"%\d?d((?:[: |]|\\t)+)%s\\n", ?NR, ?\$0\)?)\s*;?\s*\}'
 )
 
 
@@ -42,6 +45,8 @@ class Reader:
     named: bool | None = False
     """Whether each line starts with its file's name. None if that depends on whether the operand is a folder."""
     context: bool = False
+    ends_line: bool = False
+    """It ends the last line even if the file does not."""
     ends: re.Pattern[str] | None = None
     """A line that matches may be the last before a jump."""
 
@@ -87,6 +92,7 @@ def _nl(reader: Reader, arguments: list[str], _: str) -> list[str] | None:
     given = options.parse(arguments, "bwsvn")
     if not given.only("bws") or given.value("b") != "a":
         return None
+    reader.ends_line = True
     separator = re.escape(given.value("s") or "\t")
     pattern = re.compile(rf" *(\d{{1,9}}){separator}(.*)") if given.has("w", "s") else TAB_NUMBER
     return given.operands if reader.add_numbers(pattern) else None
@@ -118,7 +124,7 @@ def _sed(reader: Reader, arguments: list[str], _: str) -> list[str] | None:
     if limit:
         reader.select([(1, limit[0] + 1)])
     ranges = sorted(filter(None, (command.numbers() for command in commands)))
-    if len(ranges) == len(commands) and all(a[1] <= b[0] for a, b in zip(ranges, ranges[1:], strict=False)):
+    if len(ranges) == len(commands) and all(a[1] <= b[0] for a, b in pairwise(ranges)):
         reader.select(ranges or [(1, ENDLESS)])
         return call.files
     last = commands[0].last or ""
@@ -132,6 +138,7 @@ def _sed(reader: Reader, arguments: list[str], _: str) -> list[str] | None:
 def _awk(reader: Reader, arguments: list[str], _: str) -> list[str] | None:
     if not arguments or not (found := AWK_RANGE.fullmatch(arguments[0])):
         return None
+    reader.ends_line = True
     opening, first, joint, closing, last, action = found.groups()
     if (opening == "==") != (joint != "&&") or (closing == "==") != (joint == ","):
         return None

@@ -2,9 +2,10 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 from terminal_universe.replay.shell import options
-from terminal_universe.replay.text import ENDLESS, Text
+from terminal_universe.replay.text import ENDLESS, Piece, Sheet, Text
 from terminal_universe.trajectories.bash import UNKNOWN
 
 ADDRESS = r"\d{1,9}|\$|/(?:[^/\\\n]|\\.)*/"
@@ -13,6 +14,7 @@ TERMINATOR = re.compile(r"[ \t]*(?:[;\n]|\Z)")
 TEXT = re.compile(r"[ \t]*(\\\n|\\)?((?:[^\\\n]|\\.)*)", re.DOTALL)
 REGEX_TOKEN = re.compile(r"\[\^?\]?(?:\[:\w+:\]|[^\]])*\]|\\?.", re.DOTALL)
 CLASSES = {"[:space:]": r"\s", "[:digit:]": "0-9", "[:blank:]": r" \t"}
+TEXT_ESCAPES = {"n": "\n", "t": "\t", "x27": "'"}
 LONGEST_MATCHED_LINE = 400
 
 
@@ -34,7 +36,7 @@ class Command:
             return None
         if self.last == "$":
             return first, ENDLESS
-        last = first + int(self.last) if (self.last or "").startswith("+") else int(self.last or first)
+        last = int(self.last or first) + (first if (self.last or "").startswith("+") else 0)
         return first, max(first, last) + 1
 
 
@@ -65,17 +67,17 @@ def invocation(arguments: list[str]) -> Invocation:
 
 
 def _commands(script: str) -> list[Command] | None:
-    commands, at = [], 0
+    commands, at = list[Command](), 0
     while script[at:].strip("; \t\n"):
         if not (head := COMMAND.match(script, at)) or len(commands) > 100:
             return None
         first, last, name, at = head[1], head[2], head[3], head.end()
         if name in "aic" and (body := TEXT.match(script, at)):
-            if not body[2] or re.search(r"\\[^n\n\\ t'\"]", re.sub(r"\\\\", "", body[2])):
+            if not body[2] or re.search(r"\\[^n\n\\ t'\"]", re.sub(r"\\\\|\\x27", "", body[2])):
                 return None
             if body[1] == "\\" and body[2][0] in "nt\\":  # Releases disagree on whether this starts an escape.
                 return None
-            text = re.sub(r"\\(.)", lambda m: {"n": "\n", "t": "\t"}.get(m[1], m[1]), body[2], flags=re.DOTALL)
+            text = re.sub(r"\\(x27|.)", lambda m: TEXT_ESCAPES.get(m[1], m[1]), body[2], flags=re.DOTALL)
             commands.append(Command(first, last, name, text))
             at = body.end()
             continue
@@ -156,14 +158,9 @@ class Substitution:
         self.tokens = re.findall(r"\\.|&|[^\\&]+", command.text, re.DOTALL)
         strange = any(re.fullmatch(r"\\[A-Za-mo-su-z]", token) for token in self.tokens)
         groups = max((int(token[1]) for token in self.tokens if re.fullmatch(r"\\\d", token)), default=0)
-        self.predictable = everywhere and not strange and command.flags in ("", "g")
-        self.predictable = (
-            self.predictable
-            and self.regex is not None
-            and groups <= self.regex.groups
-            and not self.regex.fullmatch("")
-            or (self.predictable and command.pattern in ("^", "$") and not groups)
-        )
+        # sed and Python differ on an empty match next to another match.
+        plain = self.regex and groups <= self.regex.groups and (self.count == 1 or not self.regex.match(""))
+        self.predictable = everywhere and not strange and command.flags in ("", "g") and bool(plain)
         self.adds_lines = strange or any(token in ("\\n", "\\\n") for token in self.tokens)
         literals = "".join(UNKNOWN if re.fullmatch(r"&|\\\d", token) else _literal(token) for token in self.tokens)
         self.signs = [] if strange else literals.split(UNKNOWN)
@@ -203,16 +200,22 @@ def edited(text: Text, sed: Invocation, step: int) -> Text | None:
     for command in sed.commands:
         ranges = _addressed(text, command, sed.extended)
         if ranges is None or (found := _splices(text, command, ranges, sed.extended)) is None:
-            return None
+            kinds, written = {c.name for c in sed.commands}, "\n".join(c.text for c in sed.commands).split("\n")
+            return None if "s" in kinds else text.shuffled(written, only_added="d" not in kinds)
         splices += found
     splices.sort(key=lambda splice: splice[0])
     # Commands that meet on one line affect each other.
-    if len(sed.commands) > 1 and any(a[0] + a[1] >= b[0] for a, b in zip(splices, splices[1:], strict=False)):
+    if len(sed.commands) > 1 and any(a[0] + a[1] >= b[0] for a, b in pairwise(splices)):
         return None
     if text.final_newline is False and any(start + removed > (text.total or 0) for start, removed, _ in splices):
         return None
+    reach = text.at_least()
     for start, removed, lines in reversed(splices):
-        text = text.spliced(start, removed, lines, step)
+        if text.total is None and lines and max(start, start + removed - 1) > reach:
+            # If the file ends before the address, sed writes nothing. So the lines get their room, but no text.
+            text = text.with_pieces(start, removed, (Piece(Sheet(), 1, len(lines)),))
+        else:
+            text = text.spliced(start, removed, lines, step)
     return text
 
 

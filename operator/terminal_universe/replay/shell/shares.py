@@ -88,10 +88,9 @@ def _share_group(workspace: Workspace | None, parts: list[Part], output: Output)
     while len(parts) > 1 and (count := _length(workspace, parts[0], parts[1], rows, output)) is not None:
         part = parts.pop(0)
         # If it read to the end of a file with no last line feed, what came next is on the same row.
-        glued = part.reader and not _goes_on(workspace, part)
-        part.output = replace(
-            output, text="".join(rows[: count - 1]) + CUT if glued else "".join(rows[:count]), end_trimmed=False
-        )
+        glued = part.reader and not part.reader.ends_line and not _goes_on(workspace, part)
+        own = "".join(rows[: max(0, count - bool(glued))])
+        part.output = replace(output, text=own + CUT * bool(part.reader), end_trimmed=False)
         rows, output = rows[count:], replace(output, start_trimmed=False)
         if glued and not _starts_as_numbered(parts[0], rows, output):
             rows = [f"{CUT}\n", *rows]
@@ -99,10 +98,10 @@ def _share_group(workspace: Workspace | None, parts: list[Part], output: Output)
         parts[0].output = replace(output, text="".join(rows))
     elif all(part.prints is Prints.LINES for part in parts):
         _share_numbered(workspace, parts, replace(output, text="".join(rows)))
-    elif parts[-1].prints is Prints.GIT and all(part.prints is not Prints.ANYTHING for part in parts[:-1]):
-        if [part.commands[0][1:2] for part in parts].count(["diff"]) == 1 and all(
-            p.prints is not Prints.LINES for p in parts
-        ):
+    elif all(part.prints not in (Prints.ANYTHING, Prints.LINES) for part in parts):
+        # A diff is plain to see among listings and a status.
+        differing = [part for part in parts if part.prints is Prints.GIT and "diff" in part.commands[0]]
+        if differing == parts[-1:]:
             parts[-1].output = replace(output, text="".join(rows))
 
 
@@ -134,8 +133,6 @@ def _share_by_most(parts: list[Part], rows: list[str], output: Output) -> bool:
 
 def _goes_on(workspace: Workspace | None, part: Part) -> bool:
     """Whether a reader's last line surely ended in a line feed."""
-    if part.commands[0][0] == "nl":
-        return True
     if not workspace or not part.reader or not part.reader.ranges or not part.cwd:
         return False
     text = workspace.text(workspace.resolve(part.reader.files[0], part.cwd) or "")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from terminal_universe.replay import diffs, edits, effects, names
 from terminal_universe.replay.shell import options, sed
-from terminal_universe.replay.text import Text
+from terminal_universe.replay.text import MAX_BUILT_CHARACTERS, Text
 from terminal_universe.replay.workspace import Mark, Workspace
 from terminal_universe.trajectories.bash import UNKNOWN, Glob, unescape
 from terminal_universe.trajectories.events import Hunk, split_lines
@@ -60,7 +60,11 @@ def redirect(workspace: Workspace, word: str, content: str | Text | None, ok: bo
     elif before.total is not None and before.final_newline:
         hunk = Hunk([], wrote, before.total + 1) if isinstance(content, str) and content.endswith("\n") else None
         workspace.change(path, before.followed_by(text), wrote, hunk)
-    elif (whole := before.whole()) is not None and before.final_newline is False and isinstance(content, str):
+    elif (
+        before.final_newline is False
+        and isinstance(content, str)
+        and 0 < len(whole := before.whole() or "") < MAX_BUILT_CHARACTERS
+    ):
         workspace.change(path, Text.literal(whole + content, workspace.step), wrote)
     else:  # The old lines keep their numbers, but the last of them may have grown.
         kept = Text(before.part(1, max(1, before.at_least())), before.blur)
@@ -79,7 +83,7 @@ def _sed(workspace: Workspace, arguments: list[str], _: str | None, ok: bool | N
     for word in call.files:
         if call.backup:
             workspace.distrust(type(word)(word + call.backup))
-        if not (path := workspace.resolve(word)) or not ok:
+        if not (path := workspace.resolve(word)) or not ok or workspace.absolute(word) in workspace.links:
             workspace.distrust(word, wrote=wrote)
             continue
         workspace.exists(path)
@@ -108,7 +112,7 @@ def _transfer(workspace: Workspace, arguments: list[str], ok: bool | None, *, mo
     for word in sources:
         source = workspace.resolve(word)
         is_file = source is not None and (
-            source in workspace.files and workspace.file(source).present or names.looks_like_a_file(source)
+            (source in workspace.files and workspace.file(source).present) or names.looks_like_a_file(source)
         )
         name = word.rstrip("/").rpartition("/")[2]
         if not target:
@@ -131,11 +135,14 @@ def _transfer(workspace: Workspace, arguments: list[str], ok: bool | None, *, mo
 
 def _remove(workspace: Workspace, word: str, ok: bool | None) -> None:
     """A file that may be gone needs no care: if it is seen again with no write in between, it was not removed."""
-    if not (path := workspace.resolve(word)):
+    if workspace.links.pop(link := workspace.absolute(word) or "", None):
+        workspace.mark(link, Mark.REPLACED)
         return
-    if not ok:
+    path = workspace.resolve(word)
+    if not path or not ok:
+        workspace.may_have_removed = True
         if path in workspace.files:
-            workspace.file(path).present = False
+            workspace.file(path or "").present = False
     elif path in workspace.folders or not (path in workspace.files or names.looks_like_a_file(path)):
         workspace.mark(path, Mark.REMOVED)
     else:
@@ -166,12 +173,20 @@ def _mkdir(workspace: Workspace, arguments: list[str], _: str | None, ok: bool |
 
 
 def _ln(workspace: Workspace, arguments: list[str], _: str | None, ok: bool | None) -> None:
-    """Two names for one file: from here on, neither tells what the file was."""
-    for word in (operands := options.parse(arguments).operands):
-        workspace.linked.add(workspace.resolve(word) or "")
-        workspace.mark(word.rstrip("/").rpartition("/")[2], Mark.REPLACED)
-    if operands:
-        workspace.distrust(operands[-1])
+    given = options.parse(arguments)
+    for word in given.operands[:-1] or given.operands:
+        destination = given.operands[-1] if given.operands[1:] else "."
+        path, name = workspace.absolute(destination), word.rstrip("/").rpartition("/")[2]
+        if path in workspace.folders:
+            path = workspace.absolute(name, path)
+        if not path or UNKNOWN in word:
+            workspace.distrust(destination)
+            continue
+        workspace.mark(path, Mark.REPLACED)
+        if ok and given.has("s") and not given.has("r"):
+            workspace.link(path, word)
+        else:  # A write under the other name would go unseen.
+            workspace.mark(name, Mark.CHANGED)
 
 
 def _unpack(workspace: Workspace, arguments: list[str], _: str | None, ok: bool | None) -> None:
@@ -210,7 +225,7 @@ def patch(
         for name in {*headers, *(() if by_git else given.operands[:1])} - {"/dev/null"}:
             workspace.mark(name.rpartition("/")[2], Mark.REPLACED)
             if path := workspace.resolve(re.sub(r"^[ab]/", "", name)):
-                workspace.file(path).wrote += added
+                workspace.file(path).wrote.update(dict.fromkeys(added))
         return
     for diff in found:
         path = workspace.resolve((diff.new_path or diff.old_path or "").split("/", int(strip))[-1])

@@ -14,12 +14,22 @@ from terminal_universe.trajectories.formats import (
 )
 from terminal_universe.trajectories.transcript import Json, Origin, Transcript, as_object, dig, string
 
-READERS = (atif, swe_agent, openhands, terminus_steps, codex, gemini_cli, opencode, claude_code, messages)
+READERS = (
+    atif.read,
+    swe_agent.read,
+    openhands.read,
+    terminus_steps.read,
+    codex.read,
+    gemini_cli.read,
+    opencode.read,
+    claude_code.read,
+    messages.read,
+)
 
 
 def read_transcript(document: object) -> Transcript:
-    for reader in READERS:
-        if transcript := reader.read(document):
+    for read in READERS:
+        if transcript := read(document):
             if isinstance(document, dict):
                 _note_origin(transcript.origin, document)
             return transcript

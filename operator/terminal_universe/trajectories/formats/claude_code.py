@@ -38,8 +38,13 @@ def read(document: object) -> Transcript | None:
         _add(conversation, record)
         if record.get("isMeta") or record.get("isCompactSummary") or (mixed and _is_delegated(record)):
             del transcript.prompts[asked:]
-    if mixed:  # What the subagents did is on record, call by call.
-        transcript.calls = [call for call in transcript.calls if call.name not in DELEGATING_TOOLS]
+    # Where a subagent's work is on record call by call, the call that started it hides nothing.
+    briefs = {text_of(turn["message"].get("content")) for turn in turns if _is_delegated(turn)}
+    transcript.calls = [
+        call
+        for call in transcript.calls
+        if call.name not in DELEGATING_TOOLS or str(call.arguments.get("prompt")) not in briefs
+    ]
     return transcript
 
 

@@ -114,6 +114,7 @@ def read(document: object) -> Transcript | None:
         return None
     transcript = Transcript("messages")
     conversation = Conversation(transcript)
+    submission = string(dig(document, "info", "submission")) or ""
     for message in messages:
         if not message.get("is_demo"):
             conversation.add(message)
@@ -122,5 +123,7 @@ def read(document: object) -> Transcript | None:
     elif str(dig(document, "trajectory_format")).startswith("mini-swe-agent"):
         transcript.format = "mini-swe-agent"
     transcript.cwd = string(dig(document, "info", "config", "environment", "cwd"))
-    transcript.final_diff = string(dig(document, "info", "submission")) or ""
+    transcript.final_diff = submission
+    if transcript.calls and any("<returncode>" in (call.result or "")[:20] for call in transcript.calls):
+        del transcript.prompts[1:]  # mini-swe-agent has no user after the first message, only its own notices.
     return transcript

@@ -10,7 +10,8 @@ FUNCTION = re.compile(r"<function=([\w.-]+)>(.*?)(?:</function>|\Z)", re.DOTALL)
 PARAMETER = re.compile(r"<parameter=([\w.-]+)>(.*?)</parameter>", re.DOTALL)
 TOOL_CALL = re.compile(r"<tool_call>\s*(\{.*?\})\s*</tool_call>", re.DOTALL)
 KEYSTROKES = re.compile(r"<keystrokes[^>]*>(.*?)</keystrokes>", re.DOTALL)
-FENCED = re.compile(r"```(?:bash|sh|mswea_bash_command)?[ \t]*\n(.*?)\n```", re.DOTALL)
+LABELLED = re.compile(r"```(?:bash|mswea_bash_command)\s*\n(.*?)\n```", re.DOTALL)
+FENCED = re.compile(r"^```\S*[ \t]*\n(.*?)\n```[ \t]*$", re.DOTALL | re.MULTILINE)
 TAGGED = re.compile(r"<(?:execute_bash|mswea_bash_command|bash_code|command)>(.*?)</", re.DOTALL)
 BATCH_START = re.compile(r'"commands"\s*:\s*(?=\[)')
 SCREEN = re.compile(r"^(?:New Terminal Output|Current Terminal Screen|Current terminal state):", re.MULTILINE)
@@ -37,9 +38,8 @@ def calls_in(reply: str, answer: str) -> list[tuple[str, Json]]:
         return [("bash_command", {"keystrokes": ""})]
     if not is_observation(answer) or answer.startswith(("Please always provide", "Previous response had")):
         return []
-    blocks = FENCED.findall(reply) or TAGGED.findall(reply)
-    if len(blocks) > 1 and "<returncode>" in answer:  # It ran, so just one block was in the scaffold's own fence.
-        blocks = re.findall(r"```(?:bash|mswea_bash_command)\s*\n(.*?)\n```", reply, re.DOTALL)
+    # mini-swe-agent runs its one labelled block, and SWE-agent the last block of any kind.
+    blocks = (LABELLED if "returncode" in answer[:1000] else FENCED).findall(reply) or TAGGED.findall(reply)
     return [("bash", {"command": blocks[-1].strip()})] if blocks else []
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 from terminal_universe.trajectories import bash
 from terminal_universe.trajectories.events import (
@@ -13,7 +14,6 @@ from terminal_universe.trajectories.events import (
     Replace,
     Rewrite,
     Splice,
-    Undo,
     View,
     Write,
 )
@@ -34,7 +34,7 @@ def as_call(call: Call, command: str) -> Call:
     arguments: dict[str, object] = dict(zip(("command", "path"), words[1:3], strict=False))
     rest = iter(words[3:])
     for option in rest:
-        arguments[option.removeprefix("--")] = next(rest, "")
+        arguments[option.removeprefix("--")] = list(islice(rest, 2)) if option == "--view_range" else next(rest, "")
     return replace(call, arguments=arguments)
 
 
@@ -65,14 +65,16 @@ class Editor:
             return
         new = results.argument(call, "new_str", "file_text", "insert_text") or ""
         before, after = call.details.get("old_content"), call.details.get("new_content")
-        if isinstance(before, str) and command != "create":
+        # Some releases record just the replaced text under these names.
+        recorded = isinstance(before, str) and before not in ("", call.arguments.get("old_str")) and command != "create"
+        if isinstance(before, str) and recorded:
             yield View.whole(path, before, Fidelity.NO_CR if "\t" in before else Fidelity.NO_TABS)
         echo = self._numbered(path, text)
+        if echo:
+            echo.blank_or_end = None
         line = results.number(call.arguments.get("insert_line"))
         if "File created successfully" in text[:200]:
             yield Write(path, new or string(after) or "", bool(call.details.get("prev_exist")))
-        elif "undone successfully" in text[:1000]:
-            yield Undo(path)
         elif "has been edited" not in text[:1000]:
             yield Rewrite(path, new)
         elif command == "insert" and line is not None:
@@ -81,7 +83,7 @@ class Editor:
             yield Replace(path, old, new, leaves=Fidelity.NO_TABS, echo=echo)
         else:
             yield Rewrite(path, new)
-        if isinstance(after, str) and isinstance(before, str):
+        if isinstance(after, str) and recorded:
             yield Write(path, after, True)
 
     def _insert(self, path: str, line: int, new: str, echo: View | None) -> Iterator[Event]:
@@ -102,6 +104,10 @@ class Editor:
         elif view_of_file := self._numbered(path, text):
             whole = not call.arguments.get("view_range") and call.arguments.get("end", -1) == -1
             runs = view_of_file.runs
+            if not whole:  # The empty line may be one more than was asked for, in the middle of the file.
+                asked = re.findall(r"-?\d{1,9}", str(call.arguments.get("view_range")))
+                if len(asked) != 2 or 0 <= int(asked[1]) < (view_of_file.blank_or_end or 0):
+                    view_of_file.blank_or_end = None
             if whole and len(runs) <= 1 and (not runs or runs[0].start == 1) and results.mark_omissions(text) is text:
                 if view_of_file.blank_or_end:
                     self._padded.append(view_of_file)

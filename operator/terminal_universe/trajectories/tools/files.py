@@ -56,7 +56,7 @@ def read(call: Call) -> Iterator[Event]:
             total = re.search(r"\n\(End of file - total (\d{1,9}) lines\)\n</", text)
             yield _numbered(path, text, OPENCODE_LINE, int(total[1]) if total and text.startswith("<path>") else None)
     elif text.startswith('{"content"') and "total_lines" in (record := as_object(text)):
-        view = _numbered(path, str(record["content"]), HERMES_LINE)
+        view = _numbered(path, results.mark_masks(str(record["content"])), HERMES_LINE)
         if view.blank_or_end and view.blank_or_end - 1 == record["total_lines"] and not record.get("truncated"):
             view.total, view.final_newline = record["total_lines"], True
         yield view
@@ -80,15 +80,13 @@ def _claude_view(path: str, text: str, recorded: dict[str, object], *, whole: bo
     content, start = recorded.get("content"), results.number(recorded.get("startLine"))
     view = _numbered(path, text, CLAUDE_LINE)
     last = view.blank_or_end or results.last_number(view.runs)
-    if isinstance(content, str) and start is not None:
-        if start <= 1 and recorded.get("numLines") == recorded.get("totalLines") == content.count("\n") + 1:
-            if all(len(line) != LONGEST_SHOWN_LINE for line in content.split("\n")):
-                return View.whole(path, content, Fidelity.NO_CR)
-        if start == 0:  # With an offset of 0 the tool numbers from 0.
-            return View(path, [Run(1, content.split("\n")[:-1])], Fidelity.NO_CR)
-        whole = last == recorded.get("totalLines")
-    elif view.runs and view.runs[0].start == 0:
+    if view.runs and view.runs[0].start == 0:  # Numbered from an offset of 0, so every number is off.
         return View(path, [], Fidelity.NO_CR)
+    if isinstance(content, str) and start is not None:
+        lengths = list(map(len, content.split("\n")))
+        if start <= 1 and recorded.get("totalLines") == len(lengths) and LONGEST_SHOWN_LINE not in lengths:
+            return View.whole(path, content, Fidelity.NO_CR)
+        whole = last == recorded.get("totalLines")
     else:
         whole = whole and last < 2000 and bool(CLAUDE_LINE.match(text.rstrip("\n").rpartition("\n")[2]))
         whole = whole and len(view.runs) == 1 and text.rstrip("\n").count("\n") + 1 == last
@@ -157,7 +155,7 @@ def edit(call: Call) -> Iterator[Event]:
             if echo:
                 echo.fidelity = Fidelity.NO_TABS
             if claude and not new and not old.endswith("\n"):  # It may take the line feed that follows along.
-                yield Rewrite(path)
+                yield from (Listing([path], all_files=True), Rewrite(path))
             else:
                 yield Replace(path, old, new, every, echo=echo, literal=claude)
 

@@ -17,6 +17,14 @@ OMISSION = re.compile(
 OMISSION_WORDS = ("runcated", "TRUNCATED", "mitted", "clipped", "[Showing", "cleared]", "[REDACTED")
 
 
+MASKED = re.compile(r"\*\*\*|\S{4}\.\.\.\S{4}")
+
+
+def mark_masks(text: str) -> str:
+    """Hermes masks whatever looks like a secret before it shows a line."""
+    return MASKED.sub(CUT, text)
+
+
 def body_of(call: Call) -> str:
     """A result without what the scaffold puts around all results."""
     text = call.result or ""
@@ -37,12 +45,10 @@ def without_reminders(text: str) -> str:
 
 def mark_omissions(text: str) -> str:
     """A mark can fall in the middle of a line and bring line breaks of its own, so its neighbours go with it."""
-    if not any(word in text for word in OMISSION_WORDS):
+    if not any(word in text for word in OMISSION_WORDS) or len(pieces := OMISSION.split(text)) == 1:
         return text
-    pieces = OMISSION.split(text)
-    return (
-        CUT.join(p.rstrip("\r\n") if i == 0 else p.strip("\r\n") for i, p in enumerate(pieces)) if pieces[1:] else text
-    )
+    first, *middle, last = pieces
+    return CUT.join([first.rstrip("\r\n"), *(piece.strip("\r\n") for piece in middle), last.lstrip("\r\n")])
 
 
 def from_terminal(text: str) -> str:

@@ -108,7 +108,7 @@ def _json(shell: Shell, record: dict[str, object]) -> bool:
     code = record.get("exit_code", record.get("returncode", dig(record, "metadata", "exit_code")))
     hermes = "exit_code" in record
     shell.exit_code, shell.keeps_folder = results.number(code), hermes
-    shown = CODEX_NOTICE.sub("", shown)
+    shown = results.mark_masks(shown) if hermes else CODEX_NOTICE.sub("", shown)
     shell.output = Output(shown, Fidelity.NO_CR, hermes, hermes, in_order="metadata" not in record)
     return True
 
@@ -150,7 +150,7 @@ def _claude_code(shell: Shell, call: Call, text: str) -> str | None:
     text, _, reset = text.partition("\nShell cwd was reset to ")
     if code := re.match(r"(?:Error: )?Exit code (\d+)\n?", text):
         shell.exit_code = int(code[1])
-        shell.output = Output(text[code.end() :], Fidelity.EXACT, True, True, in_order=False)
+        shell.output = _claude_output(text[code.end() :])
     elif not call.failed and not NOT_RUN.match(text) and not text.startswith("Command running in background"):
         # Exit code 1 of grep, diff and the like counts as success.
         shell.exit_code = None if re.search(r"\b(?:grep|rg|diff|find|test)\b|\[ ", shell.command) else 0
@@ -160,10 +160,13 @@ def _claude_code(shell: Shell, call: Call, text: str) -> str | None:
             shown = (shown if isinstance(shown, str) else preview.rpartition("\n...")[0]) + CUT
         elif not isinstance(shown, str):
             shown = "" if SILENT.match(text) else text
-        shell.output = Output(
-            shown + CUT * bool(call.details.get("interrupted")), Fidelity.EXACT, True, True, in_order=False
-        )
+        shell.output = _claude_output(shown + CUT * bool(call.details.get("interrupted")))
     return reset.strip() or None
+
+
+def _claude_output(text: str) -> Output:
+    trimmed = not text.endswith("\n")
+    return Output(text, Fidelity.EXACT, trimmed, trimmed, in_order=False, keeps_indent=True)
 
 
 def _plain(shell: Shell, call: Call, text: str, transcript: Transcript) -> None:

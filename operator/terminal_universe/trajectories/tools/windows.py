@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from terminal_universe.trajectories import bash
-from terminal_universe.trajectories.events import Event, Fidelity, Listing, Replace, Rewrite, Run, Splice, View, Write
+from terminal_universe.trajectories.events import Event, Fidelity, Listing, Replace, Rewrite, Splice, View, Write
 from terminal_universe.trajectories.tools import results
 from terminal_universe.trajectories.transcript import Call
 
@@ -24,7 +24,7 @@ def events(name: str, command: str, call: Call) -> Iterator[Event]:
         yield Listing(paths, all_files=True)
     elif name == "search_file":
         if found := re.match(r'Found \d+ matches for ".*" in (/.*):\n', text):
-            yield View(found[1], list(_matches(text)), Fidelity.SCREEN)
+            yield View(found[1], results.numbered_runs(text.split("\n"), MATCH), Fidelity.SCREEN)
     elif name in VIEWERS:
         yield from filter(None, [_window(text)])
     elif name == "create":
@@ -38,11 +38,6 @@ def events(name: str, command: str, call: Call) -> Iterator[Event]:
         yield from _edit(command, call, view)
     elif call.result is None or re.search("File updated|Text replaced", text):
         yield Rewrite(None, command)
-
-
-def _matches(text: str) -> Iterator[Run]:
-    """The tool passes each line through the shell's `read` and `echo`, which eat backslashes."""
-    yield from results.numbered_runs(text.split("\n"), MATCH)
 
 
 def _edit(command: str, call: Call, after: View) -> Iterator[Event]:
