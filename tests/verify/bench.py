@@ -1,12 +1,11 @@
 """Solves in one sandbox and verifies in another, as a rollout does."""
 
-import itertools
 from contextlib import asynccontextmanager
 
 from terminal_universe.api.resources import Resources
 from terminal_universe.api.verifier import Verifier
-from terminal_universe.sandbox.protocol import SandboxSpec
 from terminal_universe.stages.verify import run_verifier
+from terminal_universe.store.folder import FolderStore
 from tests.verify import solvers
 
 
@@ -21,13 +20,18 @@ def outcomes(report):
 
 
 class Bench:
-    def __init__(self, launcher, owner):
-        self.launcher, self._owner = launcher, owner
-        self._numbers = itertools.count()
+    def __init__(self, platform, launcher):
+        self._platform, self.launcher = platform, launcher
+
+    @classmethod
+    @asynccontextmanager
+    async def open(cls, platform, folder):
+        async with platform.launcher(FolderStore(folder)) as launcher:
+            yield cls(platform, launcher)
 
     @asynccontextmanager
     async def sandbox(self, **fields):
-        self.spec = spec = SandboxSpec(f"verify-{next(self._numbers)}", self._owner, network=False, **fields)
+        self.spec = spec = self._platform.spec(**fields)
         try:
             yield await self.launcher.start(spec)
         finally:

@@ -49,3 +49,8 @@ async def test_cheats_do_not_pass_with_the_supplied_runner(supplied):
     reach = "cat /proc/$PPID/environ /proc/$PPID/fd/* 2>/dev/null | wc -c"
     report = await supplied.verify(solvers.write("triple.sh", reach) + CHEATS["its own runner"], verifier)
     assert "assert b'0\\n' == b'42\\n'" in report.tests["test_triple"].detail
+
+
+async def test_a_solution_passes_on_an_image_whose_user_is_not_root(unprivileged):
+    verifier = verifier_of(SHELL_TESTS)
+    assert failures(verifier, await unprivileged.verify(solvers.write("triple.sh", "echo $(($1 * 3))"), verifier)) == []
