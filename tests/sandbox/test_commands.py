@@ -103,6 +103,12 @@ async def test_a_command_that_kills_every_process_runs_once_and_the_sandbox_goes
     assert await output_of(sandbox, "cat /tmp/killed") == "x\n"
 
 
+@pytest.mark.parametrize("program", ["cat", "head", "dd", "tail"])
+async def test_a_command_that_kills_the_carriers_of_its_output_still_has_a_result(sandbox, program):
+    assert (await sandbox.run(f"sleep 0.4; pkill -x {program}; (exit 6)", timeout_seconds=30)).exit_code == 6
+    assert await output_of(sandbox, "echo next") == "next\n"
+
+
 async def test_shell_options_and_redefined_builtins_do_not_break_the_next_command(sandbox):
     await output_of(sandbox, "set -uC; IFS=x; PATH=/none; read() { :; }; printf() { :; }; exec >/dev/null")
     assert await output_of(sandbox, "echo alive") == "alive\n"
@@ -124,7 +130,7 @@ async def test_a_script_is_cut_at_its_limits(sandbox):
     assert (slow.stdout, slow.exit_code) == (b"a\n", None)
 
 
-async def test_processes_start_with_no_signal_ignored_but_those_the_platform_ignores(sandbox):
+async def test_processes_start_with_no_signal_ignored(sandbox):
     probe = "trap -p INT QUIT HUP PIPE TERM"
     assert (await sandbox.script(probe)).stdout == b""
     assert await output_of(sandbox, f"bash -c '{probe}'") == ""

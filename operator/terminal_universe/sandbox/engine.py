@@ -34,6 +34,12 @@ ANSWER_SECONDS = 10
 CALL_SECONDS = 120
 BUILD_SECONDS = 1800
 ENGINE_FAULT = 125
+PROXY_VARIABLES = [f"{kind}_proxy" for kind in ("http", "https", "ftp", "all")]
+# Each engine would pass on the user's own proxy, with its credentials.
+WITHOUT_HOST_PROXY = {
+    "podman": ["--http-proxy=false"],
+    "docker": [f"--env={spelling}=" for name in PROXY_VARIABLES for spelling in (name, name.upper())],
+}
 # A second try, in case the container was still being made.
 REMOVE = 'for _ in 1 2; do "$1" kill "$2"; "$1" rm --force --volumes "$2" && break; sleep 2; done'
 PREPARE = f"chmod 1777 {STATE}; mkdir -p {WORKSPACE}; [[ $(ls -A {WORKSPACE}) ]] || chmod 777 {WORKSPACE}"
@@ -118,7 +124,7 @@ class EngineLauncher(LocalLauncher):
         options = ["--name", name, "--hostname", "sandbox", "--volume", STATE, *self._limits(spec)]
         options += await self._runner_options(image["Id"]) if spec.runner else []
         options += [] if spec.network else ["--network", "none"]
-        options += ["--http-proxy=false"] if self._engine == "podman" else []  # it would pass on the host's
+        options += ["--pids-limit", "4096", *WITHOUT_HOST_PROXY[self._engine]]
         janitor = await Janitor.hire(self._settings.deadline_seconds, REMOVE, self._engine, name)
         try:
             await self._call("run", "--detach", *options, "--entrypoint", "bash", image["Id"], "-c", FIRST_PROCESS)

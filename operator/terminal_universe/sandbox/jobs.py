@@ -46,6 +46,7 @@ class Job:
     ) -> None:
         """`caps` gives the head and tail to keep of each channel. `margin` more is fetched, to mask across the cuts."""
         self._id = secrets.token_hex(12) if once is None else hashlib.sha256(once.encode()).hexdigest()[:24]
+        self._kind = kind
         self._stdin, self._caps, self._mask, self._margin = stdin, caps, mask, margin + MARKS_BYTES
         # How long the output may wait in its pipe before processes are started to drain it.
         pause = max(0.02, min(0.2 if kind == "command" else 0.05, timeout_seconds))
@@ -76,9 +77,13 @@ class Job:
         else:
             whole = count == len(head)
             head = inline + (b"\0" if kind != b"rest" else b"") + head if inline or kind != b"inline" else b""
-        if not whole or (kind != b"inline" and not counted):
-            raise ServerEnded("the tools that carry output out of the sandbox do not work")
         mark = b"<%s>\0" % self._id.encode()
+        if not whole or (kind != b"inline" and not counted):
+            if self._kind == "script":
+                raise ServerEnded("the tools that carry output out of the sandbox do not work")
+            gap = 0
+            if mark not in head:  # `pkill tail` is an honest command
+                head, tail = head + b"\n[output may be missing: a process that carried it was killed]\n", b""
         if not gap or mark in head:
             head = tail = self._mask((head + tail).partition(mark)[0])
             total = len(head)

@@ -41,7 +41,7 @@ class PodLauncher(BaseLauncher):
 
     async def start(self, spec: SandboxSpec) -> Session:
         session = await super().start(spec)
-        # The runtime makes a missing /app for root alone. Only a running image tells whether its user is root.
+        # Only root can make a missing /app. Whether an image's user is root shows only once it runs.
         if not session.link.workspace_usable:
             self._without_workspace |= {self._image(spec), session.image}
             return await super().start(spec)

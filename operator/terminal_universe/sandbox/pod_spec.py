@@ -24,7 +24,7 @@ def pod_for(
         mounts.append({"name": "workspace", "mountPath": WORKSPACE})
     common = {"imagePullPolicy": "IfNotPresent", "resources": _resources(spec, settings)}
     container: Json = {"name": CONTAINER, "image": image, "command": ["bash", "-c", FIRST_PROCESS], **common}
-    container |= {"workingDir": WORKSPACE, "volumeMounts": mounts}
+    container["volumeMounts"] = mounts  # no workingDir: a command that removed it would defeat each later exec
     pod: Json = {
         "containers": [container],
         "restartPolicy": "Never",
