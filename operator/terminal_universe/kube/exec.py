@@ -54,6 +54,9 @@ class ExecStream:
     async def close(self) -> None:
         self._reading.cancel()
         await asyncio.wait([self._reading])
+        self._drained, self._status = True, None
+        if self._frames.empty():
+            self._frames.put_nowait(b"")  # wakes whoever waits in `receive`
         closing = asyncio.create_task(self._socket.close())
         await asyncio.wait([closing], timeout=CLOSE_SECONDS)
         closing.cancel()  # which drops the connection, if the other end never answered

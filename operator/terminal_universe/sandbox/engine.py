@@ -157,9 +157,11 @@ class ExecChannel(PipeChannel):
         assert process.stdin and process.stdout
         super().__init__(process.stdout, process.stdin, self._kill)
         self._process = process
+        self._reading = asyncio.Lock()  # it may be closed while a request waits on it
 
     async def receive(self) -> bytes:
-        data = await super().receive()
+        async with self._reading:
+            data = await super().receive()
         if not data and ((status := await self._process.wait()) < 0 or status == ENGINE_FAULT):
             raise StreamCut("the engine's client ended before the process did")
         return data
@@ -167,8 +169,9 @@ class ExecChannel(PipeChannel):
     async def _kill(self) -> None:
         with suppress(ProcessLookupError):
             self._process.kill()
-        while await super().receive():
-            pass
+        async with self._reading:
+            while await super().receive():
+                pass
         await self._process.wait()
 
 
