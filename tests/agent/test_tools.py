@@ -67,6 +67,7 @@ async def test_an_edit_that_is_repeated_after_a_crash_happens_once(use):
 async def test_glob_and_grep_find_files_by_pattern(use):
     await use("Bash", command="mkdir -p 'a b/c' .git; echo Needle | tee top.py 'a b/c/deep.py' 'a b/x.c' .git/g.py")
     assert await use("Glob", pattern="**/*.py") == "/app/a b/c/deep.py\n/app/top.py"
+    assert await use("Glob", pattern=".git/*") == await use("Grep", pattern="N", path=".git") == "/app/.git/g.py"
     assert await use("Glob", pattern="*.{c,h}", path="a b") == "/app/a b/x.c"
     assert await use("Grep", pattern=r"^\w+le$", glob="*.c", output_mode="content") == "/app/a b/x.c:1:Needle"
     assert await use("Grep", pattern="needle", path="top.py", output_mode="count", **{"-i": True}) == "/app/top.py:1"

@@ -114,6 +114,17 @@ async def test_a_verifier_that_is_not_red_goes_back_and_then_ends_the_task(run):
     assert (environment.status.outcome, environment.status.tasks, run.server.of("solve")) == ("Completed", 0, [])
 
 
+async def test_the_author_can_try_its_tests_on_its_own_solution_which_goes_no_further(run):
+    quoting = greeter.TESTS + '\n\nSAMPLE = """\ndef test_in_a_string(): pass\n"""\n'
+    write = call("Write", file_path="/tmp/verifier/test_task.py", content=quoting)
+    trials = [call("RunTests", on_my_changes=True), call("RunTests")]
+    await run(verifier=in_order(write, greeter.SOLVE, *trials, greeter.SUBMIT_TESTS), solve=in_order(say("Nothing.")))
+    solved, untouched = (asked.last for asked in run.server.of("verifier")[3:5])
+    assert solved == "test_shouts: passed\n\ntest_still_greets: passed"
+    assert untouched.startswith("test_shouts: failed")
+    assert ending(run.local.get("Rollout", "greeter-intent-1")) == ("Failed", "TestsFailed")
+
+
 async def test_a_given_verifier_meets_the_same_red_check(run):
     await run({"tasks": [greeter.given_task(verifier={"source": greeter.TESTS}), greeter.given_task()]})
     assert ending(run.local.get("SynthesisTask", "greeter-given")) == ("Rejected", "VerifierNotRed")

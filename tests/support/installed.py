@@ -9,6 +9,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from tests.support import helm
 from tests.support.endpoint import endpoint
 from tests.support.local import model_variables, tu
+from tests.support.needs import CommandError
 
 SANDBOXES = "--selector=app.kubernetes.io/name=terminal-universe-sandbox"
 
@@ -31,7 +32,11 @@ class Installed:
 
     def finished(self, resource):
         """Its status, once it has finished."""
-        self.kubectl("wait", "--for=condition=Finished", resource, "--timeout=300s")
+        try:
+            self.kubectl("wait", "--for=condition=Finished", resource, "--timeout=240s")
+        except CommandError as error:
+            error.add_note(self.kubectl("get", "universe,pods", "--output=wide") + self.release.logs()[-5000:])
+            raise
         return json.loads(self.kubectl("get", resource, "--output=json"))["status"]
 
     def tu(self, *arguments):

@@ -13,16 +13,21 @@ SHOWN_PATHS = 200
 MOST_PATTERNS = 64
 BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 
+NOT_THE_PROJECTS = (".git", ".venv", "venv", "node_modules", "__pycache__", ".pytest_cache", ".mypy_cache", ".tox")
+"""Folders that would flood a search. They are searched only if the path or the pattern names them."""
+
 # With IFS empty, an unquoted variable is matched against file names and nothing else.
-MATCHES = r"""
-shopt -s globstar nullglob dotglob; IFS=; GLOBIGNORE=; export LC_COLLATE=C
-matches() {
+MATCHES = rf"""
+shopt -s globstar nullglob dotglob; IFS=; export LC_COLLATE=C
+skipped='/({"|".join(map(re.escape, NOT_THE_PROJECTS))})/'
+matches() {{
   local pattern file
   for pattern; do for file in $pattern; do
-    [[ $file == /* ]] || file=${PWD%/}/${file#./}
-    [[ -f $file && $file != */.git/* ]] && printf '%s\0' "$file"
+    [[ -f $file && ( ! /$file =~ $skipped || /$pattern =~ $skipped ) ]] || continue
+    [[ $file == /* ]] || file=${{PWD%/}}/${{file#./}}
+    printf '%s\0' "$file"
   done; done
-}
+}}
 """
 GLOB = MATCHES + r"""cd -- "$1" || exit 2; shift; matches "$@" | sort -zu | tr '\0' '\n'"""
 GREP = (
@@ -39,7 +44,8 @@ exit 0
 
 
 class Glob(Arguments):
-    """List the files whose paths match a pattern, such as `**/*.py` or `src/*.{c,h}`."""
+    """List the files whose paths match a pattern, such as `**/*.py` or `src/*.{c,h}`. Like Grep, it passes over
+    folders such as .venv and node_modules unless you name them."""
 
     pattern: str
     path: str = WORKSPACE
@@ -88,7 +94,7 @@ async def _search(sandbox: Sandbox, script: str, arguments: list[str], once: str
 
 
 def _listing(lines: list[str], limit: int) -> str:
-    more = [f"[Only the first {limit} are shown]"] if len(lines) > limit else []
+    more = [f"[{len(lines) - limit} more are not shown]"] if len(lines) > limit else []
     return shorten("\n".join([*lines[:limit], *more])) or "[Nothing found]"
 
 

@@ -10,7 +10,8 @@ from terminal_universe.sandbox.protocol import Sandbox
 
 class Bash(Arguments):
     """Run a command in bash. The folder and the variables carry over between calls. There is no terminal and stdin is
-    empty, so avoid interactive programs. Start a server with `&` and send its output to a file."""
+    empty, so avoid interactive programs. Start a server with `&` and send its output to a file. Of more than
+    30,000 characters of output, the middle is cut."""
 
     command: str
     timeout: Annotated[int, Field(ge=1, le=600_000)] = 120_000

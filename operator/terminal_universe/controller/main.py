@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from dataclasses import replace
 from typing import Any
 
 import kopf
@@ -38,7 +39,7 @@ async def run_operator(settings: Settings, store: FolderStore, namespaces: list[
         engine = Engine(services, ClusterObjects(kube), names_may_appear=True)
         await engine.ledger.recount()
         await kopf.operator(
-            registry=_handlers(engine),
+            registry=_handlers(engine, kube.address),
             settings=_kopf_settings(),
             standalone=True,
             namespaces=namespaces,
@@ -57,7 +58,7 @@ async def _check_access(kube: Kube, namespaces: list[str]) -> None:
                 raise SetupError("CannotWatch", f"cannot watch {kind.plural} in {namespace}: {cause}") from error
 
 
-def _handlers(engine: Engine) -> kopf.OperatorRegistry:
+def _handlers(engine: Engine, api_address: str) -> kopf.OperatorRegistry:
     registry = kopf.OperatorRegistry()
 
     async def observe(event: kopf.RawEvent, **_: Any) -> None:
@@ -76,7 +77,9 @@ def _handlers(engine: Engine) -> kopf.OperatorRegistry:
 
     @kopf.on.login(registry=registry)
     async def login(**arguments: Any) -> kopf.ConnectionInfo | None:
-        return kopf.login_with_service_account(**arguments) or kopf.login_with_kubeconfig(**arguments)
+        account = kopf.login_with_service_account(**arguments)
+        # kopf would go by the Service's name, and so depend on the cluster's DNS.
+        return replace(account, server=api_address) if account else kopf.login_with_kubeconfig(**arguments)
 
     @kopf.on.cleanup(registry=registry)
     async def stop(**_: Any) -> None:

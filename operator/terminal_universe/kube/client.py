@@ -31,6 +31,7 @@ class Kube:
     def __init__(self, configuration: client.Configuration, namespace: str) -> None:
         configuration.connection_pool_maxsize = 0  # a held stream keeps its connection, so a cap would queue silently
         self.namespace = namespace
+        self.address: str = configuration.host
         self._configuration = configuration
         self._session: aiohttp.ClientSession = client.rest.RESTClientObject(configuration)._create_pool_manager()
         self._slots = asyncio.Semaphore(REQUESTS_AT_ONCE)
@@ -85,7 +86,7 @@ class Kube:
         try:
             async with asyncio.timeout(REQUEST_SECONDS):
                 return await self._session.ws_connect(
-                    self._configuration.host + path,
+                    self.address + path,
                     params=query,
                     protocols=[protocol],
                     heartbeat=HEARTBEAT_SECONDS,
@@ -104,7 +105,7 @@ class Kube:
         options["headers"]["Content-Type"] = content_type
         response = await self._session.request(
             method,
-            self._configuration.host + path,
+            self.address + path,
             params=query,
             data=None if body is None else json.dumps(body),
             timeout=aiohttp.ClientTimeout(total=seconds),

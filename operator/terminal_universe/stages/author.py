@@ -1,7 +1,6 @@
 """An agent writes a task's verifier. It sees the task and the initial workspace, and never a solution."""
 
 import ast
-import re
 
 from pydantic import Field
 
@@ -17,15 +16,19 @@ from terminal_universe.errors import Rejection
 from terminal_universe.redaction.text import redact
 from terminal_universe.stages.check import run_afresh
 from terminal_universe.stages.stage import REFERENCE, TARGET, Result, Stage, answer_of
-from terminal_universe.stages.verifier_rules import MAX_TESTS, rule_faults
+from terminal_universe.stages.verifier_rules import MAX_TESTS, defined_tests, rule_faults
 from terminal_universe.stages.verify import red_check_faults
 
 PATH = "/tmp/verifier/test_task.py"
+DETAIL_CHARACTERS = 600
 FILE_BYTES = 256 * 2**10
 
 
 class RunTests(Arguments):
     """Run your file on the untouched project in a fresh sandbox, and show each test's outcome."""
+
+    on_my_changes: bool = False
+    """Run it on a copy of your sandbox instead."""
 
 
 class Submit(Arguments):
@@ -53,16 +56,20 @@ async def take_verifier(stage: Stage, task: Task, given: GivenVerifier) -> Resul
 async def write_verifier(stage: Stage, task: Task, *, may_retire: bool = False) -> Result:
     model = stage.services.model(stage.settings.model_for("verifier"))
     earlier = {each.round: await stage.store.load(Verifier, each.verifier) for each in task.earlier_tests}
-    journal, sandbox = await stage.enter(task.workspace)
+    journal, sandbox = await stage.enter(task.workspace, snapshots=True)
 
-    async def trial(preserved: list[str], once: str) -> tuple[Verifier, TestReport]:
+    async def trial(preserved: list[str], once: str, *, on_changes: bool = False) -> tuple[Verifier, TestReport]:
         verifier = _verifier(await read_text(sandbox, PATH, once, FILE_BYTES), preserved)
         _refuse(rule_faults(verifier))
-        return verifier, await run_afresh(stage, task.workspace, verifier, task.workspace.snapshot)
+        snapshot = await sandbox.snapshot() if on_changes else task.workspace.snapshot
+        return verifier, await run_afresh(stage, task.workspace, verifier, snapshot)
 
-    async def run_tests(_: RunTests, once: str) -> str:
-        _verifier, report = await trial([], once)
-        lines = [f"{name}: {test.outcome}\n{test.detail}".strip() for name, test in report.tests.items()]
+    async def run_tests(call: RunTests, once: str) -> str:
+        _verifier, report = await trial([], once, on_changes=call.on_my_changes)
+        lines = [
+            f"{name}: {test.outcome}\n{shorten(test.detail, DETAIL_CHARACTERS)}".strip()
+            for name, test in report.tests.items()
+        ]
         return shorten("\n\n".join(filter(None, [report.problem, *lines])))
 
     async def submit(answer: Submit, once: str) -> str:
@@ -91,7 +98,7 @@ async def write_verifier(stage: Stage, task: Task, *, may_retire: bool = False) 
 
 
 def _verifier(source: str, preserved: list[str]) -> Verifier:
-    new = [name for name in re.findall(r"^def (test\w*)", source, re.M) if name not in preserved]
+    new = [name for name in defined_tests(source) if name not in preserved]
     return Verifier(source=source, new_tests=new, preserved_tests=list(dict.fromkeys(preserved)))
 
 

@@ -10,6 +10,7 @@ from terminal_universe.agent.tools import Arguments, Tool, ToolError
 from terminal_universe.agent.toolsets import reading_tools
 from terminal_universe.api.documents import Task
 from terminal_universe.sandbox.protocol import Sandbox
+from terminal_universe.stages.overview import overview
 from terminal_universe.stages.stage import REFERENCE, TARGET, Result, Stage, answer_of
 
 LEAST_FACTS = 3
@@ -49,7 +50,7 @@ async def bridge(stage: Stage, task: Task, *, may_swap: bool) -> Result:
     places = {"target": TARGET, "reference": REFERENCE}
     agent = Agent(
         system=prompt("bridge.system", **places, least_facts=LEAST_FACTS, may_swap=may_swap),
-        request=prompt("bridge", **places),
+        request=prompt("bridge", **places, **await overview(sandbox)),
         tools=reading_tools(sandbox),
         submit=Tool(Decide, check),
     )

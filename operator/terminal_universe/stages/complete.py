@@ -10,11 +10,12 @@ from terminal_universe.replay.render import GAP_MARK
 from terminal_universe.sandbox.protocol import WORKSPACE, Sandbox
 from terminal_universe.sandbox.snapshots import changed_files
 from terminal_universe.stages.completion_guard import WithheldSolution, recovered_line_faults
+from terminal_universe.stages.overview import nearest_to_root
 from terminal_universe.stages.prepare import TIDY, laid_files
 from terminal_universe.stages.stage import Result, Stage, answer_of
 from terminal_universe.store.folder import FolderStore
 
-LISTED_FILES = 300
+UNSEEN_FILES = 100
 SHOWN_FAULTS = 20
 CHECKED_BYTES = 64 * 2**20
 NOT_PLAIN_FILES = r"""
@@ -28,7 +29,7 @@ class Submit(Arguments):
     summary: str
     """What you added, and what you had to leave out."""
     setup_script: str = ""
-    """The bash commands that install the dependencies on a fresh system, if there are any."""
+    """The bash commands that install the dependencies on a fresh system, run in /app. Empty if there are none."""
 
 
 async def complete(stage: Stage, workspace: Workspace) -> Result:
@@ -46,7 +47,7 @@ async def complete(stage: Stage, workspace: Workspace) -> Result:
 
     agent = Agent(
         system=prompt("complete.system", gap_mark=GAP_MARK),
-        request=prompt("complete", requests=workspace.requests, inventory=inventory(seed)),
+        request=prompt("complete", requests=workspace.requests, **inventory(seed)),
         tools=working_tools(sandbox),
         submit=Tool(Submit, check),
     )
@@ -75,19 +76,15 @@ async def _faults(store: FolderStore, sandbox: Sandbox, seed: Seed, snapshot: st
     return list(dict.fromkeys(faults))
 
 
-def inventory(seed: Seed) -> str:
-    """Those with content come first, then the nearest to the root, since a listing may name thousands."""
-    paths = sorted(seed.files, key=lambda path: (not seed.files[path].spans, path.count("/"), path))
-    lines = [f"{path}: {_state(seed.files[path])}" for path in sorted(paths[:LISTED_FILES])]
-    if len(paths) > LISTED_FILES:
-        lines.append(f"({len(paths) - LISTED_FILES} more files are not listed.)")
-    return "\n".join(lines) or "Nothing: no file of the project was seen."
+def inventory(seed: Seed) -> dict[str, object]:
+    """A listing may have named thousands of files, so those nearest to the root stand for the rest."""
+    laid = sorted(path for path, file in seed.files.items() if file.spans or file.complete)
+    unseen = nearest_to_root(list(seed.files.keys() - laid), UNSEEN_FILES)
+    return {"recovered": {path: _state(seed.files[path]) for path in laid}, "unseen": unseen}
 
 
 def _state(file: SeedFile) -> str:
     if file.complete:
         return "whole"
-    if not file.spans:
-        return "existed, but was never seen, and is not in the workspace"
     known = sum(len(span.lines) for span in file.spans)
     return f"has gaps, {known} of {file.line_count or 'an unknown number of'} lines recovered"

@@ -13,6 +13,7 @@ from terminal_universe.api.documents import Task, Workspace
 from terminal_universe.api.synthesis_task import MAX_FOLLOW_UPS, TaskPlan
 from terminal_universe.redaction.text import redact
 from terminal_universe.sandbox.protocol import WORKSPACE
+from terminal_universe.stages.overview import overview
 from terminal_universe.stages.stage import Result, Stage, answer_of
 
 PROPOSALS = 5
@@ -94,7 +95,7 @@ async def _invent(stage: Stage, workspace: Workspace) -> str:
 
     agent = Agent(
         system=prompt("propose.system", count=PROPOSALS),
-        request=prompt("propose", count=PROPOSALS),
+        request=prompt("propose", count=PROPOSALS, **await overview(sandbox)),
         tools=reading_tools(sandbox),
         submit=Tool(Propose, draw),
     )

@@ -7,7 +7,9 @@ from terminal_universe.agent.prompting import prompt
 from terminal_universe.agent.tools import Arguments, Tool, accept
 from terminal_universe.agent.toolsets import reading_tools
 from terminal_universe.api.documents import Workspace
+from terminal_universe.api.seed import Seed
 from terminal_universe.replay.render import GAP_MARK
+from terminal_universe.stages.overview import overview
 from terminal_universe.stages.stage import Result, Stage, answer_of
 
 
@@ -17,16 +19,18 @@ class Verdict(Arguments):
     reason: str
     """In two or three sentences."""
     missing: list[str] = Field(default_factory=list)
-    """What the request needs and the workspace lacks."""
+    """What the request needs and the workspace lacks. Empty if it is sufficient."""
     sufficient: bool
 
 
 async def judge(stage: Stage, workspace: Workspace) -> Result:
     model = stage.services.model(stage.settings.model_for("judge"))
+    seed = await stage.store.load(Seed, workspace.seed)
+    recovered = {path for path, file in seed.files.items() if file.spans or file.complete}
     journal, sandbox = await stage.enter(workspace)
     agent = Agent(
         system=prompt("judge.system", gap_mark=GAP_MARK),
-        request=prompt("judge", requests=workspace.requests),
+        request=prompt("judge", requests=workspace.requests, recovered=recovered, **await overview(sandbox)),
         tools=reading_tools(sandbox),
         submit=Tool(Verdict, accept),
     )

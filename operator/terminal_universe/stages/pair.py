@@ -10,6 +10,7 @@ from terminal_universe.agent.tools import Arguments, Tool, accept
 from terminal_universe.agent.toolsets import reading_tools
 from terminal_universe.api.base import Document
 from terminal_universe.api.documents import Workspace
+from terminal_universe.stages.overview import overview
 from terminal_universe.stages.stage import Result, Stage, answer_of
 
 Language = Literal[
@@ -55,7 +56,8 @@ class Edge(Document):
 async def profile(stage: Stage, workspace_digest: str) -> Result:
     model = stage.services.model(stage.settings.model_for("judge"))
     journal, sandbox = await stage.enter(await stage.store.load(Workspace, workspace_digest))
-    agent = Agent(prompt("profile.system"), prompt("profile"), reading_tools(sandbox), Tool(Describe, accept))
+    request = prompt("profile", **await overview(sandbox))
+    agent = Agent(prompt("profile.system"), request, reading_tools(sandbox), Tool(Describe, accept))
     answer = answer_of(await stage.converse(agent, model, journal), Describe, "the profiler")
     return await stage.result("Completed", "Profiled", answer.domain, Profile(**dict(answer)))
 

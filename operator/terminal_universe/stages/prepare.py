@@ -23,7 +23,7 @@ tar -x --no-same-owner || exit
 [[ $1 == /app || $1 == /app/* || $1 == /.tu* || -e $1 ]] || { mkdir -p -- "${1%/*}/" && ln -s /app "$1"; } || true
 """
 # History may hold the solution, and so may the bytecode of a file that was changed and changed back.
-TIDY = r"find /app \( -name .git -o -name .hg -o -name .svn -o -name __pycache__ \) -prune -exec rm -rf -- {} +"
+TIDY = r"find /app \( -name .git -o -name .hg -o -name .svn -o -name __pycache__ -o -name .pytest_cache \) -prune -exec rm -rf -- {} +"
 
 
 def laid_files(seed: Seed) -> dict[str, bytes]:

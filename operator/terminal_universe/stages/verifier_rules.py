@@ -64,6 +64,14 @@ def rule_faults(verifier: Verifier) -> list[str]:
         return [f"The file cannot be read as Python: {error}."]
 
 
+def defined_tests(text: str) -> list[str]:
+    """None are found in a file that cannot be read. `rule_faults` says why."""
+    try:
+        return list(dict.fromkeys(test.name for test in _tests(_parse(text))))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return []
+
+
 def _parse(text: str) -> VerifierSource:
     with warnings.catch_warnings(action="ignore"):
         tree = ast.parse(text.removeprefix("\ufeff"))
@@ -72,12 +80,16 @@ def _parse(text: str) -> VerifierSource:
 
 
 def _faults(verifier: Verifier, source: VerifierSource) -> Iterator[str]:
-    tests = [node for node in source.tree.body if isinstance(node, Function) and _is_test(source, node)]
+    tests = _tests(source)
     yield from _listing_faults(verifier, [test.name for test in tests])
     yield from assertion_faults(source, tests, verifier.new_tests)
     rules = (_shapes, _imports, _names, _clock, _network, _writes)
     found = [(getattr(node, "lineno", 1), fault) for rule in rules for node, fault in rule(source)]
     yield from (f"Line {line}: {fault}" for line, fault in sorted(found))
+
+
+def _tests(source: VerifierSource) -> list[Function]:
+    return [node for node in source.tree.body if isinstance(node, Function) and _is_test(source, node)]
 
 
 def _is_test(source: VerifierSource, function: Function) -> bool:
