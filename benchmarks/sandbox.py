@@ -61,11 +61,17 @@ class Bench:
     async def bare_pod(self):
         """One held stream to a bash, with no limits, time-outs or snapshots."""
         name, pods = f"bench-{secrets.token_hex(4)}", f"/api/v1/namespaces/{self.kube.namespace}/pods"
-        container = {"name": "main", "image": self.image, "command": ["sleep", "infinity"]}
-        spec = {"containers": [container], "terminationGracePeriodSeconds": 0, "automountServiceAccountToken": False}
+        container = {
+            "name": "main",
+            "image": self.image,
+            "command": ["bash", "-c", "trap exit TERM; sleep infinity & wait"],
+        }
+        spec = {"containers": [container], "terminationGracePeriodSeconds": 1, "automountServiceAccountToken": False}
         await self.kube.request("POST", pods, {"metadata": {"name": name}, "spec": spec})
         try:
-            async for event in self.kube.watch(pods, {"fieldSelector": f"metadata.name={name}"}):
+            async for event in self.kube.watch(
+                pods, {"fieldSelector": f"metadata.name={name}", "resourceVersion": "0"}
+            ):
                 if event["object"]["status"]["phase"] == "Running":
                     break
             stream = await ExecStream.open(self.kube, self.kube.namespace, name, "main", ["bash"])

@@ -96,6 +96,7 @@ authorization: {mode: AlwaysAllow}
 containerRuntimeEndpoint: unix:///run/containerd/containerd.sock
 cgroupDriver: cgroupfs
 cgroupsPerQOS: false
+featureGates: {InPlacePodVerticalScaling: false} # without those cgroups, a forced deletion can crash the kubelet
 enforceNodeAllocatable: []
 failSwapOn: false
 oomScoreAdj: 0

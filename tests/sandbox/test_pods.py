@@ -1,11 +1,13 @@
 import asyncio
 import json
+from contextlib import aclosing
 
 import pytest
 
 from terminal_universe.api.resources import Resources
 from terminal_universe.config.sandbox import NetworkSettings, PodSettings, SandboxSettings
-from terminal_universe.sandbox.pod_spec import ending, pod_for
+from terminal_universe.kube.client import Kube
+from terminal_universe.sandbox.pod_spec import NAME_LABEL, ending, pod_for
 from terminal_universe.sandbox.protocol import SandboxBroken, SandboxLost
 from terminal_universe.sandbox.references import pinned
 from tests.support.sandboxes import Platform, output_of
@@ -24,13 +26,29 @@ async def test_a_pod_outlives_its_launcher_and_holds_no_credentials(pod, store, 
         second = await launcher.attach(spec, first.identity)
         assert await second.run("kept=2", timeout_seconds=30, once="0") == result
         assert await output_of(second, "echo $kept; [ ! -e /var/run/secrets/kubernetes.io ]") == "1\n"
-        text = cluster.kubectl("get", "pod", spec.name, "--namespace", pod.namespace, "--output=json")
+        selected = ["pod", f"--selector={NAME_LABEL}={spec.name}", "--namespace", pod.namespace]
+        text = cluster.kubectl("get", *selected, "--output=json")
         assert "s3cret" not in text
-        assert json.loads(text)["metadata"]["labels"]["terminaluniverse.dev/network"] == "on"
+        assert json.loads(text)["items"][0]["metadata"]["labels"]["terminaluniverse.dev/network"] == "on"
         async with second.spawn(["cat"]) as stream:
-            cluster.kubectl("delete", "pod", spec.name, "--namespace", pod.namespace, "--wait=false")
+            cluster.kubectl("delete", *selected, "--wait=false")
             with pytest.raises(SandboxLost):
                 await stream.receive()
+
+
+@pytest.mark.cluster
+async def test_a_pod_is_deleted_gracefully_and_ends_on_the_kubelets_signal(pod, store, cluster):
+    spec = pod.spec()
+    async with pod.launcher(store) as launcher:
+        await launcher.start(spec)
+        path, query = f"/api/v1/namespaces/{pod.namespace}/pods", {"labelSelector": f"{NAME_LABEL}={spec.name}"}
+        query["resourceVersion"] = "0"
+        async with await Kube.connect(pod.kubeconfig) as kube, aclosing(kube.watch(path, query, 60)) as events:
+            await anext(events)
+            await launcher.remove(spec)
+            assert (await anext(events))["object"]["metadata"]["deletionGracePeriodSeconds"] == 1
+            last = await anext(event["object"] async for event in events if event["type"] == "DELETED")
+    assert last["status"]["containerStatuses"][0]["state"]["terminated"]["exitCode"] == 143
 
 
 @pytest.mark.cluster

@@ -11,7 +11,7 @@ from terminal_universe.errors import InfrastructureError, SetupError
 from terminal_universe.kube.client import ApiError, Json, Kube
 from terminal_universe.kube.exec import ExecStream
 from terminal_universe.sandbox.base import BaseLauncher, Key, key_of
-from terminal_universe.sandbox.pod_spec import CONTAINER, POD_LABELS, ending, lost, pod_for, statuses
+from terminal_universe.sandbox.pod_spec import CONTAINER, NAME_LABEL, ending, lost, pod_for, statuses
 from terminal_universe.sandbox.protocol import SandboxLost, SandboxSpec
 from terminal_universe.sandbox.references import pinned
 from terminal_universe.sandbox.session import Session
@@ -57,6 +57,7 @@ class PodLauncher(BaseLauncher):
             raise SetupError("NoRunner", f"tests cannot run on {image}: the setting sandbox.runnerImage is empty")
         lend = image in self._without_workspace
         manifest = pod_for(spec, self._settings, image, copy_runner=copy_runner, lend_workspace=lend)
+        await self._destroy(key_of(spec))
         pod = await self._running(await self._admitted(spec, manifest))
         for status in statuses(pod).values():
             if status["image"] == self._settings.runner_image:
@@ -69,22 +70,14 @@ class PodLauncher(BaseLauncher):
             try:
                 return await self._kube.request("POST", _pods(spec.owner.namespace), manifest)
             except ApiError as error:
-                if error.status == 409:
-                    await self._replace(spec)
-                elif "being terminated" in error.message or error.status == 404:
+                if "being terminated" in error.message or error.status == 404:
                     raise SandboxLost("SandboxGone", f"the namespace is gone: {error}") from error
                 elif error.status in {400, 401, 403, 422} and not _will_pass(error.message):
                     raise SetupError("PodRefused", f"the cluster refuses a sandbox's pod: {error}") from error
-                elif error.status not in {403, 429}:
+                elif error.status not in {403, 409, 429}:
                     raise
             await asyncio.sleep(pause * random.uniform(0.5, 1))
             pause = min(2 * pause, 5)
-
-    async def _replace(self, spec: SandboxSpec) -> None:
-        if pod := await self._get(key_of(spec)):
-            if not POD_LABELS.items() <= pod["metadata"].get("labels", {}).items():
-                raise SetupError("PodRefused", f"a pod that is no sandbox has the name {spec.name}")
-            await self._destroy(key_of(spec))
 
     async def _running(self, pod: Json) -> Json:
         name, uid, scheduled = pod["metadata"]["name"], pod["metadata"]["uid"], None
@@ -106,56 +99,60 @@ class PodLauncher(BaseLauncher):
     async def _states(self, pod: Json) -> AsyncGenerator[Json | None]:
         """Each watch opens with the pod as it stands, so there is a state at least every WATCH_SECONDS."""
         namespace, name = pod["metadata"]["namespace"], pod["metadata"]["name"]
+        # With no version, an API server on an old etcd stalls for seconds, waiting for its cache to be the newest.
+        query = {"fieldSelector": f"metadata.name={name}", "resourceVersion": "0"}
         while True:
-            watch = self._kube.watch(_pods(namespace), {"fieldSelector": f"metadata.name={name}"}, WATCH_SECONDS)
-            async with aclosing(watch) as events:
+            async with aclosing(self._kube.watch(_pods(namespace), query, WATCH_SECONDS)) as events:
                 async for event in events:
                     if event["type"] != "ERROR":
                         yield None if event["type"] == "DELETED" else event["object"]
-            yield await self._get((namespace, name))
+            yield await self._if_there("GET", pod)
 
     async def _find(self, spec: SandboxSpec, identity: str) -> Transport:
-        return self._transport(spec, await self._alive(spec, identity))
+        pods = {pod["metadata"]["uid"]: pod for pod in await self._labelled(key_of(spec))}
+        return self._transport(spec, _alive(spec, pods.get(identity)))
 
     async def _destroy(self, key: Key) -> None:
-        try:
-            await self._kube.request("DELETE", f"{_pods(key[0])}/{key[1]}", {"gracePeriodSeconds": 0})
-        except ApiError as error:
-            if error.status != 404:
-                raise
+        for pod in await self._labelled(key):
+            if "deletionTimestamp" not in pod["metadata"]:
+                await self._if_there("DELETE", pod)
 
-    async def _get(self, key: Key) -> Json | None:
+    async def _labelled(self, key: Key) -> list[Json]:
+        found = await self._kube.request("GET", _pods(key[0]), query={"labelSelector": f"{NAME_LABEL}={key[1]}"})
+        return list(found["items"])
+
+    async def _if_there(self, method: str, pod: Json) -> Json | None:
         try:
-            return await self._kube.request("GET", f"{_pods(key[0])}/{key[1]}")
+            return await self._kube.request(method, f"{_pods(pod['metadata']['namespace'])}/{pod['metadata']['name']}")
         except ApiError as error:
             if error.status != 404:
                 raise
         return None
 
-    async def _alive(self, spec: SandboxSpec, uid: str) -> Json:
-        pod = await self._get(key_of(spec))
-        if pod is None or pod["metadata"]["uid"] != uid:
-            raise SandboxLost("SandboxGone", f"the pod {spec.name} was deleted")
-        if fault := ending(pod):
-            raise fault
-        return pod
-
     def _transport(self, spec: SandboxSpec, pod: Json) -> Transport:
-        uid, status = pod["metadata"]["uid"], statuses(pod)[CONTAINER]
+        name, uid, status = pod["metadata"]["name"], pod["metadata"]["uid"], statuses(pod)[CONTAINER]
 
         async def open_stream(argv: Sequence[str]) -> Channel:
             try:
-                return await ExecStream.open(self._kube, spec.owner.namespace, spec.name, CONTAINER, argv)
+                return await ExecStream.open(self._kube, spec.owner.namespace, name, CONTAINER, argv)
             except ApiError as error:
                 if error.status == 403:
                     raise SetupError("PodRefused", f"this account may not run commands in pods: {error}") from error
                 raise
 
         async def check() -> None:
-            await self._alive(spec, uid)
+            _alive(spec, await self._if_there("GET", pod))
 
         image_id = _image_id(status)
         return Transport(uid, pinned(status["image"], [image_id]), image_id.rpartition("@")[2], open_stream, check)
+
+
+def _alive(spec: SandboxSpec, pod: Json | None) -> Json:
+    if pod is None:
+        raise SandboxLost("SandboxGone", f"the pod of the sandbox {spec.name} was deleted")
+    if fault := ending(pod):
+        raise fault
+    return pod
 
 
 def _image_id(status: Json) -> str:

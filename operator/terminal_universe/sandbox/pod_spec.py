@@ -9,6 +9,11 @@ from terminal_universe.sandbox.transport import FIRST_PROCESS, STATE, limits_of
 API_VERSION = "terminaluniverse.dev/v1alpha1"
 POD_LABELS = {"app.kubernetes.io/name": "terminal-universe-sandbox"}
 NETWORK_LABEL = "terminaluniverse.dev/network"
+NAME_LABEL = "terminaluniverse.dev/sandbox"
+GRACE_SECONDS = 1
+"""With none, the pod's record goes while the kubelet may still be syncing it, which crashes some kubelets."""
+# It ends on the kubelet's SIGTERM. Under another name, it is not hit by a command's `pkill bash`.
+POD_FIRST_PROCESS = f"trap 'exit 143' TERM; printf init >/proc/self/comm; {FIRST_PROCESS}"
 CONTAINER = "sandbox"
 COPIER = "runner"
 OWN_DISK_LIMIT = ("ephemeral local storage usage exceeds", "exceeded its local ephemeral storage limit", "EmptyDir")
@@ -23,7 +28,7 @@ def pod_for(
     if lend_workspace:
         mounts.append({"name": "workspace", "mountPath": WORKSPACE})
     common = {"imagePullPolicy": "IfNotPresent", "resources": _resources(spec, settings)}
-    container: Json = {"name": CONTAINER, "image": image, "command": ["bash", "-c", FIRST_PROCESS], **common}
+    container: Json = {"name": CONTAINER, "image": image, "command": ["bash", "-c", POD_FIRST_PROCESS], **common}
     container["volumeMounts"] = mounts  # no workingDir: a command that removed it would defeat each later exec
     pod: Json = {
         "containers": [container],
@@ -32,7 +37,7 @@ def pod_for(
         "enableServiceLinks": False,
         "hostname": "sandbox",
         "activeDeadlineSeconds": settings.deadline_seconds,
-        "terminationGracePeriodSeconds": 0,
+        "terminationGracePeriodSeconds": GRACE_SECONDS,
         "securityContext": {"seccompProfile": {"type": "RuntimeDefault"}},
         "nodeSelector": settings.pod.node_selector,
         "tolerations": settings.pod.tolerations,
@@ -48,8 +53,8 @@ def pod_for(
     pod["volumes"] = [{"name": mount["name"], "emptyDir": {}} for mount in container["volumeMounts"]]
     owner = spec.owner
     metadata = {
-        "name": spec.name,
-        "labels": POD_LABELS | {NETWORK_LABEL: "on" if spec.network else "off"},
+        "generateName": f"{spec.name}-",  # so that a successor need not wait for this pod to disappear
+        "labels": POD_LABELS | {NAME_LABEL: spec.name, NETWORK_LABEL: "on" if spec.network else "off"},
         "ownerReferences": [{"apiVersion": API_VERSION, "kind": owner.kind, "name": owner.name, "uid": owner.uid}],
     }
     return {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": pod}

@@ -94,7 +94,6 @@ class Session:
             await self.link.ping()
             raise
         try:
-            await self._transport.check()  # the stream was opened by name, which another sandbox may have taken
             yield Spawned(channel, self.link)
         finally:
             await channel.close()
