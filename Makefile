@@ -12,7 +12,7 @@ test: lint sandbox
 lint: .venv/installed-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
-	$(BIN)/mypy --strict operator scripts
+	$(BIN)/mypy --strict operator scripts/*.py
 	$(BIN)/lint-imports
 
 test-peers: .venv/installed-dev sandbox

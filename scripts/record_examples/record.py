@@ -30,9 +30,7 @@ spec:
     trajectories:
       - inline: |
 {trajectory}
-  tasks:
-    - mode: Intent
-    - mode: SingleWorkspace
+  tasks: {tasks}
 """
 
 
@@ -81,7 +79,10 @@ def main() -> None:
         textwrap.fill(text, 118, initial_indent="# ", subsequent_indent="# ") for text in (example["about"], credit)
     ]
     manifest = MANIFEST.format(
-        header="\n#\n".join(paragraphs), name=options.name, trajectory=textwrap.indent(trajectory, " " * 10)
+        header="\n#\n".join(paragraphs),
+        name=options.name,
+        trajectory=textwrap.indent(trajectory, " " * 10),
+        tasks=example.get("tasks", "[{mode: Intent}, {mode: SingleWorkspace}]"),
     )
     (REPOSITORY / "manifests/examples" / f"{options.name}.yaml").write_text(manifest)
 

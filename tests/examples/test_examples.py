@@ -11,7 +11,7 @@ from terminal_universe.trajectories.sources import rows_from_text
 
 PROJECTS = Path(__file__).parent / "projects"
 MANIFESTS = Path(__file__).parents[2] / "manifests/examples"
-NAMES = ["ledger", "scheduler", "shelftags"]
+NAMES = ["ledger", "scheduler", "shelftags", "statements"]
 
 
 def replayed(name):

@@ -1,0 +1,5 @@
+"""Reads bank statements."""
+
+
+class StatementError(Exception):
+    """The statement cannot be read."""
