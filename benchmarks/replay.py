@@ -2,12 +2,13 @@
 
     python benchmarks/replay.py CORPUS...
 
-CORPUS is any folder or file of trajectories. Exits with 1 if a bound is passed.
+CORPUS is any folder or file of uncompressed JSON trajectories. Exits with 1 if a bound is passed.
 """
 
 import argparse
 import json
 import os
+import re
 import resource
 import statistics
 import subprocess
@@ -43,33 +44,40 @@ def trajectories(corpus):
             yield row
 
 
-def json_texts(row):
-    if row.is_log:
-        return [line for text in row.texts for line in text.split("\n") if line.startswith("{") and line.endswith("}")]
-    return row.texts or [json.dumps(row.value)]
+def files_of(rows):
+    """The plain JSON files that hold the rows, and the places that were read to get them."""
+    places = dict.fromkeys(Path(re.sub(r"[:#]\d+$", "", row.place)) for row in rows)
+    files = [file for place in places for file in (sorted(place.iterdir()) if place.is_dir() else [place])]
+    return files, list(map(str, places))
+
+
+def decode(file):
+    data = file.read_bytes()
+    for text in data.split(b"\n") if file.suffix in (".jsonl", ".txt") else [data]:
+        with suppress(ValueError):
+            json.loads(text)
 
 
 def cost_against_json(rows):
-    """Both sides start from the same text in memory."""
-    texts = [json_texts(row) for row in rows]
-    undecoded = [row if row.texts else Row(row.place, tuple(own)) for row, own in zip(rows, texts, strict=True)]
+    """Both sides read the same files. The second figure is for all of `tu replay --json`, workers included."""
+    files, places = files_of(rows)
 
     def decode_all():
-        for own in texts:
-            for text in own:
-                json.loads(text)
+        for file in files:
+            decode(file)
 
     def replay_all():
-        for row in undecoded:
+        for row in (row for place in places for row in read_rows(place)):
             replay(read_trajectory(row))
 
     decoding, replaying = least_cpu(decode_all), least_cpu(replay_all)
-    size = sum(len(text) for own in texts for text in own) / 1e6
-    print(f"{len(rows)} trajectories, {size:.0f} MB: json.loads {decoding:.2f} s, replay {replaying:.2f} s of CPU")
-    return replaying / decoding
+    command = run_tu(*places * REPEATS)[1] / REPEATS
+    size = sum(file.stat().st_size for file in files) / 1e6
+    print(f"{len(rows)} trajectories, {size:.0f} MB: json.loads {decoding:.3f} s, replay {replaying:.2f} s of CPU")
+    return replaying / decoding, command / decoding
 
 
-def run_tu(path):
+def run_tu(*paths):
     """Wall seconds, CPU seconds and the largest process's peak memory in MB."""
     # A child starts with its parent's peak, so a small parent stands in between.
     measure = (
@@ -77,14 +85,14 @@ def run_tu(path):
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
     before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-    peak = subprocess.run([sys.executable, "-Sc", measure, *TU, path], check=True, stdout=subprocess.PIPE).stdout
+    peak = subprocess.run([sys.executable, "-Sc", measure, *TU, *paths], check=True, stdout=subprocess.PIPE).stdout
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
     return time.perf_counter() - start, cpu, int(peak) / 1024
 
 
 def at_scale(rows, folder):
-    documents = (row.decode()[0] for row in rows)
+    documents = (row.decode().document for row in rows)
     lines = [json.dumps(d) + "\n" for d in documents if isinstance(d, dict) and "messages" in d]
     lines = sorted(lines, key=len)[: max(1, len(lines) // 2)]
     peaks = []
@@ -139,10 +147,11 @@ def main():
     parser.add_argument("corpus", nargs="+")
     rows = list(trajectories(parser.parse_args().corpus))
     with tempfile.TemporaryDirectory() as folder:
-        cost = cost_against_json(rows)
+        cost, command_cost = cost_against_json(rows)
         memory, busy = at_scale(rows, Path(folder))
         figures = [
             ("CPU against json.loads", cost, 8),
+            ("the same for the whole command", command_cost, 8),
             ("memory at 10,000 rows against 1,000", memory, 1.2),
             ("share of the cores left idle", 1 - busy / len(os.sched_getaffinity(0)), 0.25),
             ("cost of a step at 10,000 steps against 1,000", growth_with_length(), 1.5),

@@ -7,8 +7,10 @@ import os
 import shutil
 import subprocess
 import time
+from pathlib import Path
 from random import Random
 
+from terminal_universe.replay.render import render
 from tests.replay import transcripts
 from tests.replay.random_work import Commands, project
 from tests.support import needs
@@ -49,7 +51,7 @@ def lay_out(random, folder, *, uncommitted):
     return root, files
 
 
-def untruths(result, root, files, seen_as):
+def untruths(result, files, seen_as):
     """`seen_as` takes from a line what the scaffold never shows."""
     for path, file in result.files.items():
         if (name := result.relative(path)) not in files:
@@ -65,14 +67,14 @@ def untruths(result, root, files, seen_as):
             yield f"{name} has {len(truth)} lines, not {file.line_count}"
         if file.complete and sum(len(span.lines) for span in file.spans) != len(truth):
             yield f"{name} is not complete"
-        if file.complete and truth and seen_as is str and file.final_newline != files[name].endswith("\n"):
-            yield f"{name} ends otherwise"
+        if file.complete and file.endings_seen and render(file) != files[name]:
+            yield f"{name} is not the same byte for byte"
     for path, change in result.changes.items():
         if change.created and result.relative(path) in files:
             yield f"{path} was not created"
-        if change.final_text is not None and seen_as is str and (name := result.relative(path)):
-            if not (root / name).exists() or (root / name).read_bytes().decode() != change.final_text:
-                yield f"{name} did not end as {change.final_text!r}"
+        final = Path(path).read_bytes().decode() if Path(path).exists() else None
+        if seen_as is str and change.final_text not in (None, final):
+            yield f"{path} did not end as {change.final_text!r}"
 
 
 def as_codex(runs, root):
@@ -111,7 +113,7 @@ def test_no_line_recovered_from_real_bash_is_wrong(tmp_path):
         # A benchmark's scaffold starts from a clean checkout.
         for scaffold, seen_as in scaffolds + ([] if uncommitted else [(as_mini, without_carriage_return)]):
             result = transcripts.replay_of(scaffold(runs, str(root)))
-            faults += [f"seed {seed}, {scaffold.__name__}: {fault}" for fault in untruths(result, root, files, seen_as)]
+            faults += [f"seed {seed}, {scaffold.__name__}: {fault}" for fault in untruths(result, files, seen_as)]
             recovered += sum(len(span.lines) for file in result.files.values() for span in file.spans)
         shutil.rmtree(root)
     assert faults == []
@@ -167,7 +169,7 @@ def test_no_line_recovered_from_a_real_terminal_is_wrong(tmp_path_factory):
             pane.tmux("kill-server")
         result = transcripts.replay_of(transcripts.terminus(*turns, prompt=f"root@box:{root}# "))
         # A screen shows neither trailing blanks nor whether a lone space was a tab.
-        faults += [f"seed {seed}: {f}" for f in untruths(result, root, files, lambda line: " ".join(line.split()))]
+        faults += [f"seed {seed}: {f}" for f in untruths(result, files, lambda line: " ".join(line.split()))]
         recovered += sum(len(span.lines) for file in result.files.values() for span in file.spans)
     assert faults == []
     assert recovered > SEEDS

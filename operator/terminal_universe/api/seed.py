@@ -24,6 +24,8 @@ class SeedFile(Schema):
     final_newline: bool = True
     blob_ids: list[str] = []
     """Abbreviated, as git diffs gave them for the file before it was changed."""
+    endings_seen: bool = False
+    """Carriage returns and the last line feed are as they were. Most viewers hide them, and then LF is assumed."""
 
 
 class Edit(Schema):

@@ -1,6 +1,7 @@
 """`tu replay`: the initial workspaces of trajectories, on all cores, with no model and no sandbox."""
 
 import argparse
+import gc
 import json
 import os
 import re
@@ -91,7 +92,11 @@ def _batches(rows: Iterable[Row | Fault]) -> Iterator[list[Row | Fault]]:
 
 
 def _replay_batch(batch: list[Row | Fault], as_json: bool, with_texts: bool) -> list[Outcome]:
-    return [_replay_row(row, as_json, with_texts) for row in batch]
+    gc.disable()  # Replay makes many small objects and next to no cycles, so collecting as it goes is waste.
+    try:
+        return [_replay_row(row, as_json, with_texts) for row in batch]
+    finally:
+        gc.enable()
 
 
 def _replay_row(row: Row | Fault, as_json: bool, with_texts: bool) -> Outcome:

@@ -125,7 +125,7 @@ def _in_repository(workspace: Workspace, name: str) -> str | None:
     """git names files from the top of the repository, which is the current folder or one above it."""
     cwd = workspace.cwd or workspace.root
     paths = [workspace.resolve(name, top) or "" for top in dict.fromkeys((cwd, *ancestors(cwd), workspace.root))]
-    if known := next((path for path in paths if path in workspace.files), None):
+    if known := next((path for path in paths if workspace.knows(path)), None):
         return known
     near = [path for path in paths if workspace.is_inside(path) and path.rpartition("/")[0] in workspace.folders]
     at_top = cwd == workspace.root and workspace.commit_is_start

@@ -21,7 +21,7 @@ def replace(workspace: Workspace, path: str, edit: Replace) -> None:
     workspace.exists(path)
     text = workspace.text(path)
     old, new = edit.old.replace("\r\n", "\n"), edit.new.replace("\r\n", "\n")
-    if (whole := text.whole()) is not None and (edit.every or not whole.endswith("\n") or whole.endswith(old)):
+    if (whole := text.exact()) is not None and (edit.every or not whole.endswith("\n") or whole.endswith(old)):
         _replace_in_whole(workspace, path, whole, edit)
     elif not edit.every and (place := _find(text.runs(), old, new) or _find_by_echo(workspace, path, edit, old, new)):
         start, before, after = place

@@ -12,9 +12,8 @@ def apply(workspace: Workspace, event: Event) -> None:
         case events.Folder():
             workspace.cwd = workspace.resolve(event.path, workspace.root)
         case events.Listing():
-            for name in event.paths:
-                if (event.all_files or names.looks_like_a_file(name)) and (path := workspace.resolve(name)):
-                    workspace.exists(path)
+            listed = event.paths if event.all_files else filter(names.looks_like_a_file, event.paths)
+            workspace.list_files(filter(None, map(workspace.resolve, listed)))
         case events.Program():
             programs.run_source(workspace, event.source)
         case events.Submission():

@@ -16,6 +16,7 @@ DATA_ENDINGS = word_set(
     "txt json jsonl csv tsv xml html htm log out dat lock sum conf env properties po pot svg png jpg jpeg gif ico pdf "
     "ipynb patch diff gz zip db sqlite"
 )
+FILE_ENDINGS = SOURCE_ENDINGS | DATA_ENDINGS
 PLAIN_NAMES = word_set(
     "Makefile Dockerfile LICENSE README COPYING NOTICE AUTHORS CHANGELOG Gemfile Rakefile .gitignore .gitattributes "
     ".editorconfig .dockerignore .env"
@@ -33,8 +34,9 @@ def ending(path: str) -> str:
 
 
 def looks_like_a_file(path: str) -> bool:
-    last = ending(path)
-    return last in SOURCE_ENDINGS or last in DATA_ENDINGS or path.rpartition("/")[2] in PLAIN_NAMES
+    name = path.rpartition("/")[2]
+    stem, _, last = name.rpartition(".")
+    return (stem != "" and last.lower() in FILE_ENDINGS) or name in PLAIN_NAMES
 
 
 def looks_like_source(path: str) -> bool:

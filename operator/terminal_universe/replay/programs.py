@@ -1,6 +1,7 @@
 """Programs whose work replay cannot follow: which files each may have written."""
 
 import re
+from functools import lru_cache
 from itertools import pairwise
 
 from terminal_universe.replay import names
@@ -26,37 +27,61 @@ MAKING = re.compile(r"start(?:project|app)|init|new|create(?:-[\w-]+)?(?:@.*)?|.
 CHECKING_SCRIPT = re.compile(
     r"(?i)test|repro|check|bench|verif|valid|debug|lint|demo|example|^(?:setup|manage|main|app|__main__)\.|^activate$|^configure$|conda\.sh|rc$|^env\b"
 )
-WRITES = re.compile(
-    r"""open\s*\([^\n]{0,200}?['"](?:[wax][bt+]{0,2}|r[bt]?\+b?)['"]|\.write_(?:text|bytes)\(|inplace\s*=\s*(?:True|1)"""
-    r"""|shutil\.(?:copy|move)|os\.(?:rename|replace|symlink|link)\(|\.(?:rename|touch|to_csv|to_json|save\w*|writeto)\("""
-    r"""|(?:write|append|copy)File|File\.write|file_put_contents|\bsed\b[^\n]{0,20}-\w*i|perl\b[^\n]{0,20}-\w*i"""
-    r"""|\bgit\W{1,4}(?:apply|checkout|stash|reset|restore)|\bpatch\W{1,4}-p|edit_file|create_file|file_editor|append_file"""
-    r"""|insert_content|apply_patch|%%writefile|(?:system|run|call|Popen)\([^\n]{0,200}(?:>|\b(?:cp|mv|tee)\b)"""
-)
+# Each expression is tried only if the word before it is there, which is much quicker than one search for all.
+WRITES = [
+    (word, re.compile(expression))
+    for word, expression in (
+        ("open", r"""open\s*\([^\n]{0,200}?['"](?:[wax][bt+]{0,2}|r[bt]?\+b?)['"]"""),
+        (".write", r"\.write(?:_text|_bytes|to)\("),
+        ("inplace", r"inplace\s*=\s*(?:True|1)"),
+        ("shutil.", r"shutil\.(?:copy|move)"),
+        ("os.", r"os\.(?:rename|replace|symlink|link|system)\("),
+        (".rename(", ""),
+        (".touch(", ""),
+        (".to_", r"\.to_(?:csv|json)\("),
+        (".save", r"\.save\w*\([^)]"),
+        ("File", r"(?:write|append|copy)File|File\.write"),
+        ("file_", r"file_(?:put_contents|editor)"),
+        ("_file", r"(?:edit|create|append)_file"),
+        ("insert_content", ""),
+        ("%%writefile", ""),
+        ("patch", r"apply_patch|\bpatch\W{1,4}-p"),
+        ("sed", r"sed(?<!\wsed)\b[^\n]{0,20}-\w*i"),
+        ("perl", r"perl\b[^\n]{0,20}-\w*i"),
+        ("git", r"git\W{1,4}(?:apply|checkout|stash|reset|restore)"),
+        ("subprocess", r"(?:run|call|Popen)\([^\n]{0,200}(?:>|\b(?:cp|mv|tee)\b)"),
+    )
+]
 SHELL_WRITES = re.compile(r"(?<![2&=-])>(?!&|\s*/dev/null)|\b(?:cp|mv|tee|touch|patch|ln|install)\s")
 ROAMS = re.compile(
     r"os\.walk|glob\(|listdir|iterdir|scandir|readdir|\bfind\s+\S+\s+-|\*\.\w|\bgit\W{1,4}(?:apply|checkout|stash|reset|restore)|getsourcefile|getfile\(|\w\.__file__"
 )
 SPACED_NAME = re.compile(r"""['"]([\w./ +-]{1,200}\.\w{1,10})['"]""")
-FILE_NAME = re.compile(r"""[\w.+-]{1,100}\.\w{1,10}(?![\w(.])|(?<=['"/])[\w.+-]{1,100}(?=['"])""")
+FILE_NAME = re.compile(r"""(?<![\w.+-])[\w.+-]{1,100}\.\w{1,10}(?![\w(.])|(?<=['"/])[\w.+-]{1,100}(?=['"])""")
+
+
+@lru_cache(maxsize=8)
+def _targets(source: str, is_shell: bool) -> tuple[frozenset[str], bool] | None:
+    """The names in a program that writes, and whether it also looks for files. None if it does not write."""
+    writes = any(word in source and expression.search(source) for word, expression in WRITES)
+    if not writes and not (is_shell and SHELL_WRITES.search(source)):
+        return None
+    words = re.findall(r"[\w.+-]+", source) if is_shell else FILE_NAME.findall(source)
+    words += [quoted.rpartition("/")[2] for quoted in SPACED_NAME.findall(source)]
+    temporary = any(word in source for word in ("tempfile", "mkdtemp", "mktemp"))
+    return frozenset(words), not temporary and bool(ROAMS.search(source))
 
 
 def run_source(workspace: Workspace, source: str, arguments: str = "", *, is_shell: bool = False) -> None:
     """A program that writes at all may have written any file that it names."""
     workspace.ran_programs = True
     workspace.take_risk()
-    if not WRITES.search(source) and not (is_shell and SHELL_WRITES.search(source)):
-        return
-    if (
-        (ROAMS.search(source) and not re.search("tempfile|mkdtemp|mktemp", source))
-        or UNKNOWN in arguments
-        or "*" in arguments
-    ):
-        workspace.mark("/", Mark.CHANGED)
-    words = re.findall(r"[\w.+-]+", source) if is_shell else FILE_NAME.findall(source)
-    words += [quoted.rpartition("/")[2] for quoted in SPACED_NAME.findall(source)]
-    for name in {*words, *re.findall(r"[\w.+-]+", arguments)}:
-        workspace.mark(name, Mark.REPLACED)
+    if targets := _targets(source, is_shell):
+        named, roams = targets
+        if roams or UNKNOWN in arguments or "*" in arguments:
+            workspace.mark("/", Mark.CHANGED)
+        for name in named.union(re.findall(r"[\w.+-]+", arguments)):
+            workspace.mark(name, Mark.REPLACED)
 
 
 def run(workspace: Workspace, words: list[str], stdin: str | None) -> None:
@@ -100,7 +125,7 @@ def _interpret(workspace: Workspace, name: str, arguments: list[str], stdin: str
 
 def _run_script(workspace: Workspace, word: str, arguments: list[str], *, is_shell: bool) -> None:
     path = workspace.resolve(word)
-    file = workspace.file(path) if path in workspace.files else None
+    file = workspace.file(path) if path and workspace.knows(path) else None
     whole = file.current.whole() if file and file.current else None
     if file and file.wrote and (whole is None or not file.existed):
         source = "\n".join(file.wrote) if whole is None else whole

@@ -30,6 +30,8 @@ class RecoveredFile:
     final_newline: bool = True
     blob_ids: list[str] = field(default_factory=list)
     """Abbreviated, as git diffs gave them for the file before it was changed."""
+    endings_seen: bool = False
+    """Carriage returns and the last line feed are as they were, rather than assumed."""
 
 
 def recover(path: str, sheet: Sheet, blob_ids: list[str]) -> RecoveredFile:
@@ -45,13 +47,15 @@ def recover(path: str, sheet: Sheet, blob_ids: list[str]) -> RecoveredFile:
         return proven
     lines = _with_line_endings(sheet.lines)
     tabs = _may_hide_tabs(path, [*lines.values(), *((t, s, f) for run, s, f in unplaced for t in run.lines)])
-    if tabs or GARBLED.search("".join(line[0] for line in lines.values())):
+    joined = "".join([line[0] for line in lines.values()])
+    if tabs or "\x1b" in joined or "\0" in joined or (not joined.isascii() and GARBLED.search(joined)):
         lines = {number: line for number, line in lines.items() if _is_sound(line, tabs)}
     spans = list(_spans(lines))
     complete = len(lines) == sheet.total and sheet.size is None and _is_faithful(path, lines)
     if len(lines) != sheet.total:
         spans += _loose_spans(unplaced, lines, tabs)
-    return RecoveredFile(spans, sheet.total, complete, sheet.final_newline is not False, blob_ids)
+    endings_seen = sheet.final_newline is not None and not any(line[2] for line in lines.values())
+    return RecoveredFile(spans, sheet.total, complete, sheet.final_newline is not False, blob_ids, endings_seen)
 
 
 def _place(sheet: Sheet, run: Run, step: int, fidelity: Fidelity) -> bool:
@@ -102,7 +106,7 @@ def _proven(sheet: Sheet, unplaced: list[tuple[Run, int, Fidelity]], blob_ids: l
             sized = faithful and not blanks and len(data) == sheet.size and sheet.final_newline in (None, newline)
             if (newline or final[-1]) and (blob.startswith(tuple(blob_ids)) or sized):
                 steps = {n: (text, lines[min(n, len(lines))][1], Fidelity.EXACT) for n, text in enumerate(final, 1)}
-                return RecoveredFile(list(_spans(steps)), len(final), True, newline, blob_ids)
+                return RecoveredFile(list(_spans(steps)), len(final), True, newline, blob_ids, endings_seen=True)
     return None
 
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from operator import itemgetter
 
 from terminal_universe.replay import effects
 from terminal_universe.replay.recovery import RecoveredFile, recover
@@ -11,6 +12,8 @@ from terminal_universe.trajectories.events import Hunk, Shell, Trajectory
 from terminal_universe.trajectories.transcript import Origin
 
 UNFIT_PATH = re.compile(r"(?i:/\.git(?:/|$))|[\0-\x1f\ufffd\ud800-\udfff]|[^/]{256}|^/(?:dev|proc|sys)/")
+DEVICES = ("dev/", "proc", "sys/")
+ONLY_NAMED = RecoveredFile()
 SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -63,23 +66,45 @@ def replay(trajectory: Trajectory) -> Replay:
     folders = workspace.folders | {
         f for path, file in workspace.files.items() if file.touched and file.present for f in ancestors(path)
     }
-    known = {p: workspace.file(p) for p in sorted(workspace.files) if p not in folders and not UNFIT_PATH.search(p)}
+    known = {path: workspace.file(path) for path in _fit(workspace.files.keys() - folders)}
+    named = _fit(workspace.only_named - folders)
     files = {
         path: recover(path, file.original, list(dict.fromkeys(file.blob_ids)))
         for path, file in known.items()
         if file.existed
     }
+    files = dict(sorted({**dict.fromkeys(named, ONLY_NAMED), **files}.items(), key=itemgetter(0)))
     changes = {path: change for path, file in known.items() if path in workspace.changed and (change := _change(file))}
     at_end = [(path, file) for path, file in known.items() if file.present and workspace.is_inside(path)]
+    files_at_end = len(at_end) + sum(workspace.is_inside(path) and not workspace.was_removed(path) for path in named)
     lines_at_end = sum(max(_known_lines(file), _span_lines(files.get(path))) for path, file in at_end)
     notes = trajectory.notes + [
         f"{clean(written)} climbs out of the workspace, so {path} is kept apart"
         for path, written in workspace.climbed.items()
-        if path in known
+        if path in known or path in files
     ]
     requests = list(map(clean, trajectory.requests))
     return Replay(
-        trajectory.format, workspace.root, requests, trajectory.origin, files, changes, len(at_end), lines_at_end, notes
+        trajectory.format,
+        workspace.root,
+        requests,
+        trajectory.origin,
+        files,
+        changes,
+        files_at_end,
+        lines_at_end,
+        notes,
+    )
+
+
+def _fit(paths: set[str]) -> list[str]:
+    """Sorted, without git's own files and without names that no file could be given."""
+    joined = "/".join(paths)
+    plain = joined.isprintable() and joined.isascii() and max(map(len, paths), default=0) < 256
+    return sorted(
+        path
+        for path in paths
+        if (plain and "/." not in path and path[1:5] not in DEVICES) or not UNFIT_PATH.search(path)
     )
 
 
@@ -88,7 +113,8 @@ def _span_lines(file: RecoveredFile | None) -> int:
 
 
 def _known_lines(file: File) -> int:
-    return sum(len(run.lines) for run in file.current.runs()) if file.current and file.touched else 0
+    pieces = file.current.pieces if file.current and file.touched else ()
+    return sum(piece.extent for piece in pieces if len(piece.sheet.lines) == piece.sheet.total)
 
 
 def _change(file: File) -> FileChange | None:
@@ -99,6 +125,6 @@ def _change(file: File) -> FileChange | None:
     before = {line[0].strip() for line in file.original.lines.values()}
     before.update(line.strip() for run, _, _ in file.original.unplaced for line in run.lines)
     added = [clean(line) for line in file.wrote if line.strip() and line.strip() not in before]
-    final = file.current.whole() if file.current else None
+    final = file.current.exact() if file.current and file.present else None
     edits = file.edits if file.followed else None
     return FileChange(file.existed is False, file.current is None, final and clean(final), edits, added)

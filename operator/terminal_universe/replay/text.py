@@ -5,7 +5,7 @@ sheets. A line seen in a Text is written to the sheet that its piece points at, 
 lands in the file as it was before.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby, repeat
 from typing import NamedTuple, Protocol
@@ -40,6 +40,8 @@ class Sheet:
     size: int | None = None
     blank_or_end: dict[int, int] = field(default_factory=dict)
     unplaced: list[tuple[Run, int, Fidelity]] = field(default_factory=list)
+    written: str | None = None
+    """The whole text, if it was written rather than found."""
     earlier: "Earlier | None" = None
 
     def forget_from(self, step: int) -> None:
@@ -93,8 +95,10 @@ def _agree(known: Line, text: str, fidelity: Fidelity) -> bool:
     return blurred(known[0], worst) == blurred(text, worst)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Text:
+    """It is never changed: each edit gives another."""
+
     pieces: tuple[Piece, ...]
     blur: Fidelity = Fidelity.EXACT
     """What the tools that saved the file may have done to the lines that they did not mean to change."""
@@ -115,6 +119,7 @@ class Text:
     @classmethod
     def literal(cls, text: str, step: int) -> "Text":
         piece = _written(split_lines(text), step)
+        piece.sheet.written = text
         piece.sheet.final_newline = text.endswith("\n") or not text
         return cls.of(piece.sheet)
 
@@ -126,7 +131,9 @@ class Text:
 
     @property
     def total(self) -> int | None:
-        total = sum(piece.extent for piece in self.pieces)
+        total = 0
+        for piece in self.pieces:
+            total += piece.extent
         return total if total < ENDLESS // 2 else None
 
     @property
@@ -149,12 +156,14 @@ class Text:
         for first, end, piece in self._placed():
             shift, known = first - piece.start, piece.sheet.lines
             stop = end - shift
-            numbers = range(piece.start, stop) if end - first <= len(known) else sorted(known)
-            for number in numbers:
-                if piece.start <= number < stop and (line := piece.get(number) if piece.edits else known.get(number)):
+            if piece.edits or end - first > len(known):
+                numbers: Iterable[int] = [number for number in sorted(known) if piece.start <= number < stop]
+            else:
+                numbers = range(piece.start, stop)
+            for number, line in zip(numbers, map(piece.get if piece.edits else known.get, numbers), strict=True):
+                if line:
                     if number + shift != expected:
-                        lines = list[str]()
-                        runs.append(Run(number + shift, lines))
+                        runs.append(Run(number + shift, lines := list[str]()))
                     lines.append(line[0])
                     expected = number + shift + 1
         return runs
@@ -173,11 +182,17 @@ class Text:
         )
 
     def whole(self) -> str | None:
+        if (sheet := self.sheet) and sheet.written is not None:
+            return sheet.written
         if (total := self.total) is None:
             return None
         lines = runs[0].lines if (runs := self.runs()) else []
         ending = "\n" if lines and self.final_newline is not False else ""
         return "\n".join(lines) + ending if len(lines) == total else None
+
+    def exact(self) -> str | None:
+        """The whole text, if it is also known how it ends."""
+        return None if self.final_newline is None else self.whole()
 
     def _overlaps(self, run: Run) -> Iterator[tuple[Piece, int, list[str]]]:
         start = run.start or 1
@@ -188,6 +203,8 @@ class Text:
 
     def contradiction(self, view: View) -> int | None:
         """The step of something known that the view contradicts."""
+        if (sheet := self.sheet) and not sheet.lines and sheet.total is None:
+            return None
         total, fidelity = self.total, max(view.fidelity, self.blur)
         since = max((piece.sheet.total_step for piece in self.pieces), default=0)
         if view.total is not None and (self.at_least() > view.total if total is None else total != view.total):

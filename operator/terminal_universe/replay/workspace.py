@@ -2,9 +2,10 @@
 
 import posixpath
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from enum import IntEnum, auto
+from functools import lru_cache
 
 from terminal_universe.replay import names
 from terminal_universe.replay.text import Sheet, Text
@@ -14,7 +15,7 @@ from terminal_universe.trajectories.events import Hunk, View
 MAX_LINKS = 8
 
 
-class Mark(Enum):
+class Mark(IntEnum):
     """Something that happened to all files below a folder, or to all of one name, known or not."""
 
     CHANGED = auto()
@@ -47,18 +48,26 @@ class File:
     blob_ids: list[str] = field(default_factory=list)
 
 
-def ancestors(path: str) -> Iterator[str]:
-    while (end := path.rfind("/")) > 0:
-        yield (path := path[:end])
-    yield "/"
+def ancestors(path: str) -> tuple[str, ...]:
+    """The folders above a path, the nearest first."""
+    return _folder_and_above(path.rpartition("/")[0])
+
+
+@lru_cache(maxsize=1024)
+def _folder_and_above(folder: str) -> tuple[str, ...]:
+    ends = [at for at, sign in enumerate(folder + "/") if sign == "/" and at]
+    return (*(folder[:end] for end in reversed(ends)), "/")
 
 
 class Workspace:
     def __init__(self, root: str, *, starts_clean: bool) -> None:
         self.root = root
         self.cwd: str | None = root
+        self._prefix = root.rstrip("/") + "/"
         self.step = 0
         self.files: dict[str, File] = {}
+        self.only_named: set[str] = set()
+        """Files of the start of which just the name is known. Most never get further, so they have no File yet."""
         self.folders: set[str] = {root, *ancestors(root)}
         self.listed: dict[str, set[str]] = {}
         """The names in a folder, hidden ones aside, when it was first listed in full."""
@@ -72,16 +81,19 @@ class Workspace:
         self.ran_programs = self.may_have_removed = False
         self._marks: dict[str, dict[Mark, int]] = {}
         self._clock = 0
+        self._removed_folders = False
         self._risky_steps: list[int] = []
 
     def resolve(self, path: str, cwd: str | None = None) -> str | None:
         """The absolute path with known links followed, so that each file has one name."""
         full = self.absolute(path, cwd)
-        for _ in range(MAX_LINKS) if self.links else ():
+        if not self.links:
+            return full
+        for _ in range(MAX_LINKS):
             if not full or not (link := next((at for at in (full, *ancestors(full)) if at in self.links), None)):
                 return full
             full = self.links[link] + full.removeprefix(link)
-        return None if self.links else full
+        return None
 
     def link(self, path: str, target: str) -> None:
         """If the project's own name is the link, it stays the name by which its files are known."""
@@ -93,14 +105,14 @@ class Workspace:
         cwd = cwd or self.cwd
         if not path or UNKNOWN in path or isinstance(path, Glob) or "\n" in path or len(path) > 4096:
             return None
-        if path[1:3] in (":\\", ":/"):
-            path = "/" + path.replace("\\", "/")
-        elif path.startswith("~"):
+        if path[0] == "~":
             home = "/".join(self.root.split("/")[:3]) if self.root.startswith(("/home/", "/Users/")) else "/root"
             path = home + path[1:] if path[1:2] in ("", "/") else f"/home/{path[1:]}"
+        elif ":" in path and path[1:3] in (":\\", ":/"):
+            path = "/" + path.replace("\\", "/")
         if path[0] != "/" and cwd is None:
             return None
-        full = path if path[0] == "/" else f"{cwd}/{path}"
+        full = path if path[0] == "/" else f"{cwd}/{path.removeprefix('./')}"
         if "/." in full or "//" in full or full[-1] == "/":
             full = posixpath.normpath("/" + full.lstrip("/"))
             if "../" in path and not self.is_inside(full):
@@ -108,26 +120,50 @@ class Workspace:
         return full
 
     def is_inside(self, path: str) -> bool:
-        return path.startswith(self.root.rstrip("/") + "/")
+        return path.startswith(self._prefix)
+
+    def knows(self, path: str | None) -> bool:
+        return path in self.files or path in self.only_named
+
+    def list_files(self, paths: Iterable[str]) -> None:
+        doubtful = self.ran_programs or bool(self._marks)
+        for path in paths:
+            if path in self.only_named and not self._marks:
+                continue
+            if path in self.files or (doubtful and (path in self.only_named or self._may_be_new(path))):
+                self.exists(path)
+            else:
+                self.only_named.add(path)
+                self._add_folders_above(path)
+
+    def _add_folders_above(self, path: str) -> None:
+        if path.rpartition("/")[0] not in self.folders:
+            self.folders.update(ancestors(path))
+
+    def was_removed(self, path: str) -> bool:
+        return self._removed_folders and any(mark is Mark.REMOVED for _, mark in self._marks_on(path))
 
     def file(self, path: str) -> File:
         if (file := self.files.get(path)) is None:
             sheet = Sheet()
             file = self.files[path] = File(None, sheet, Text.of(sheet))
-            if self._may_be_new(path):
+            if path in self.only_named:
+                self.only_named.remove(path)
+                file.existed = file.present = True
+            elif self._may_be_new(path):
                 file.current, file.touched = Text.unknown(), True
         if file.clock < self._clock:
             self._catch_up(path, file)
         return file
 
-    def _marks_on(self, path: str) -> Iterator[tuple[int, Mark]]:
-        for key in (path, path.rpartition("/")[2], *ancestors(path)) if self._marks else ():
-            if marks := self._marks.get(key):
-                yield from ((clock, mark) for mark, clock in marks.items())
+    def _marks_on(self, path: str) -> list[tuple[int, Mark]]:
+        keys = self._marks.keys() & (path, path.rpartition("/")[2], *ancestors(path)) if self._marks else ()
+        return [(clock, mark) for key in keys for mark, clock in self._marks[key].items()]
 
     def _may_be_new(self, path: str) -> bool:
-        if any(mark in (Mark.REPLACED, Mark.REMOVED) for _, mark in self._marks_on(path)):
-            return True
+        for _, mark in self._marks_on(path):
+            if mark is Mark.REPLACED or mark is Mark.REMOVED:
+                return True
         if not self.ran_programs:
             return False
         child, listed = path, False
@@ -148,7 +184,7 @@ class Workspace:
         return near and not names.looks_like_source(path)
 
     def _catch_up(self, path: str, file: File) -> None:
-        for clock, mark in sorted(self._marks_on(path), key=lambda entry: entry[0]):
+        for clock, mark in sorted(self._marks_on(path)):
             if clock <= file.clock:
                 continue
             if mark is Mark.RESTORED:
@@ -162,6 +198,7 @@ class Workspace:
     def mark(self, key: str, mark: Mark) -> None:
         """The key is a folder's absolute path, or a bare name."""
         self._clock += 1
+        self._removed_folders |= mark is Mark.REMOVED
         self._marks.setdefault(key, {})[mark] = self._clock
         self.take_risk()
 
@@ -192,8 +229,7 @@ class Workspace:
             file.present = True
             if file.existed is None and not file.touched:
                 file.existed = True
-            if (folder := path.rpartition("/")[0]) not in self.folders:
-                self.folders.update((folder, *ancestors(folder)))
+            self._add_folders_above(path)
         if file.current is None:
             file.current, file.followed = Text.unknown(), False
         return file

@@ -5,13 +5,15 @@ Nothing is evaluated. A word whose value depends on running something holds UNKN
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 UNKNOWN = "\0"
 TOKEN = re.compile(
     r"(?:[ \t]|\\\n)*(?:(?P<comment>#[^\n]*)"
     r"|(?P<redirect>\d*(?:<<<|<<-|<<|>>|>&|<&|>\||<>|[<>](?!\())|&>>?)"
     r"|(?P<operator>&&|\|\||;;|\|&|[;&|()\n])"
-    r"|(?P<end>\Z)|)"
+    r"|(?P<end>\Z)"
+    r"""|(?P<plain>(?:[\w./:,+@%-][\w./:,+@%=-]*+|'[^']*'|"[^"\\$`]*")(?=[ \t\n;&|<>]))|)"""
 )
 PART = re.compile(
     r"""(?P<bare>[^\s'"\\$`;&|()<>]+|[^\S \t\n])|'(?P<single>[^']*)'"""
@@ -72,8 +74,14 @@ def unescape(text: str) -> str:
     return re.sub(r"\\(.?)", lambda escape: ESCAPES.get(escape[1], UNKNOWN), text, flags=re.DOTALL)
 
 
-def parse(script: str) -> list[Pipeline]:
+@lru_cache(maxsize=128)
+def _parsed(script: str) -> list[Pipeline]:
     return _Parser(script).pipelines()
+
+
+def parse(script: str) -> list[Pipeline]:
+    """The result may be shared, and must not be changed."""
+    return _parsed(script) if len(script) < 20_000 else _Parser(script).pipelines()
 
 
 def words_of(line: str) -> list[str]:
@@ -100,14 +108,19 @@ class _Parser:
     def pipelines(self) -> list[Pipeline]:
         while token := TOKEN.match(self.script, self.position):
             self.position = token.end()
-            if token.lastgroup == "end" or (token["operator"] == ")" and self.nesting and not self.parentheses):
-                break
-            if token.lastgroup == "redirect":
-                self._redirect(token["redirect"])
-            elif token.lastgroup == "operator":
-                self._operator(token["operator"])
-            elif token.lastgroup is None:
+            kind, words = token.lastgroup, self.commands[-1].words
+            if kind == "plain" and words and words[0] != "export":  # Most words need no second look.
+                word = token[kind]
+                words.append(word[1:-1] if word[0] in "'\"" else word)
+            elif kind == "plain" or kind is None:
+                self.position = token.start(kind) if kind else self.position
                 self._command_word()
+            elif kind == "end" or (token[kind] == ")" and self.nesting and not self.parentheses):
+                break
+            elif kind == "redirect":
+                self._redirect(token[kind])
+            elif kind == "operator":
+                self._operator(token[kind])
         self._finish(";")
         if self.heredocs or self.depth > 0:
             raise Unparsable
@@ -133,7 +146,7 @@ class _Parser:
                         break
 
     def _finish(self, after: str) -> None:
-        if any(command.words or command.redirects for command in self.commands):
+        if self.commands[0].words or self.commands[0].redirects or len(self.commands) > 1:
             piped_group = not self.commands[0].words and len(self.commands) > 1
             tangled = bool(self.depth or self.parentheses or self.nesting or piped_group)
             self.found.append(Pipeline(self.commands, self.after, tangled))
@@ -171,8 +184,10 @@ class _Parser:
     def _read_heredocs(self) -> None:
         for redirect, quoted in self.heredocs:
             indent = "\t*" if redirect.operator == "<<-" else ""
-            end = re.compile(f"^{indent}{re.escape(redirect.target)}$", re.MULTILINE).search(self.script, self.position)
-            body = self.script[self.position : end.start()] if end else self.script[self.position :] + UNKNOWN
+            end = re.compile(f"\n{indent}{re.escape(redirect.target)}$", re.MULTILINE).search(
+                self.script, self.position - 1
+            )
+            body = self.script[self.position : end.start() + 1] if end else self.script[self.position :] + UNKNOWN
             self.position = min(end.end() + 1, len(self.script)) if end else len(self.script)
             body = re.sub(r"(?m)^\t+", "", body) if indent else body
             redirect.target = body if quoted else EXPANSION.sub(lambda m: (m[1] or UNKNOWN).strip("\n"), body)

@@ -2,11 +2,13 @@
 
 import posixpath
 import re
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
+from operator import itemgetter
 
 from terminal_universe.errors import Rejection
-from terminal_universe.trajectories.events import Event, Folder, Shell, Trajectory
+from terminal_universe.trajectories.events import Event, Folder, Rewrite, Shell, Trajectory
 from terminal_universe.trajectories.formats import read_transcript
 from terminal_universe.trajectories.requests import request_in
 from terminal_universe.trajectories.rows import Row
@@ -20,20 +22,40 @@ NAMED_ROOT = re.compile(
     r"|(?:[Ww]orking directory(?: is|:| for all subsequent commands is)|<cwd>) ?`?(/[\w./-]*\w)"
     r"|(/[\w/-]+) \(this is the working directory"
 )
+BENCHMARK_FRAME = re.compile(r"<(?:pr|issue)_description>|<uploaded_files>|\nISSUE:\n|\nTask Description:\n")
 CHANGE_OF_FOLDER = re.compile(r"\s*cd (/[\w./-]+)")
 SYSTEM_FOLDER = re.compile(r"/(?:tmp|usr|opt|etc|dev|proc|sys|bin|lib)(?:/|$)|/$")
 
 
 def read_trajectory(row: Row) -> Trajectory:
-    document, notes = row.decode()
+    decoded = row.decode()
     try:
-        transcript = read_transcript(document)
+        transcript = read_transcript(decoded.document)
     except (TypeError, KeyError, AttributeError, RecursionError) as error:
         raise Rejection("NotATrajectory", f"not a trajectory: a field does not hold what it should ({error})") from None
     events = events_of(transcript)
+    if decoded.intact is not None:  # The lost record may have changed any file.
+        step = _count_of_calls(decoded.intact)
+        events.insert(bisect_right(events, step, key=itemgetter(0)), (step, Rewrite(None)))
     root = posixpath.normpath("/" + _root(transcript, events).replace("\\", "/").lstrip("/"))
     requests = [request for prompt in transcript.prompts if (request := request_in(prompt))]
-    return Trajectory(transcript.format, root, requests, events, transcript.origin, not transcript.interactive, notes)
+    return Trajectory(
+        transcript.format, root, requests, events, transcript.origin, _starts_clean(transcript), decoded.notes
+    )
+
+
+def _starts_clean(transcript: Transcript) -> bool:
+    """Only a benchmark's run is taken to. Anyone else's checkout may hold uncommitted work."""
+    framed = any(BENCHMARK_FRAME.search(prompt) for prompt in transcript.prompts[:2])
+    named = transcript.origin.instance_id or transcript.format == "terminus-steps"
+    return not transcript.interactive and bool(framed or named)
+
+
+def _count_of_calls(records: list[object]) -> int:
+    try:
+        return len(read_transcript(records).calls)
+    except Rejection:
+        return 0
 
 
 def _root(transcript: Transcript, events: list[tuple[int, Event]]) -> str:

@@ -37,20 +37,23 @@ ADDED_TAGS = (
     "|recommended_plugins|subagent_notification|skill|EXTRA_INFO|environment_details|user-prompt-submit-hook"
 )
 NEXT_BLOCK = re.compile(rf"\s*<({ADDED_TAGS})>")
-ADDED_BLOCK = re.compile(rf"^[ \t]*<({ADDED_TAGS})>", re.MULTILINE)
+ADDED_BLOCK = re.compile(rf"\n[ \t]*<({ADDED_TAGS})>")
 # Each pair is what a scaffold puts before the request, and what it puts after it.
 FRAMES = [
     (re.compile(before, re.DOTALL), re.compile(after))
     for before, after in (
         (r"\AHere's a running example.*?-+ NEW TASK DESCRIPTION -+\n", r"\n-+ END OF NEW TASK DESCRIPTION"),
-        (r"\AYou are an AI assistant tasked with solving.*?\nTask Description:\n", r"\n+Current terminal state:"),
-        (r"\AYou are an AI assistant tasked with solving.*?\nInstruction:\n", r"\n+Your response must be a JSON"),
-        (r"(?:\A|\n)<pr_description>\s*(?:Consider the following PR description:)?", r"</pr_description>"),
-        (r"(?:\A|\n)<issue_description>", r"</issue_description>"),
-        (r"(?:\A|\n)<issue>", r"</issue>"),
-        (r"Here's the issue text:\s+ISSUE:", r"\n+INSTRUCTIONS:\s+Now, you"),
-        (r"\APlease solve this issue: ", r"\n+You can execute bash commands"),
-        (r"\APlease fix the following issue for the repo.*?# Problem Statement", r"\n+IMPORTANT: You should ONLY"),
+        (r"\AYou are an AI assistant tasked with solving.*?\nTask Description:\n", r"\nCurrent terminal state:"),
+        (r"\AYou are an AI assistant tasked with solving.*?\nInstruction:\n", r"\nYour response must be a JSON"),
+        (
+            r"<pr_description>(?<![^\n]<pr_description>)\s*(?:Consider the following PR description:)?",
+            r"</pr_description>",
+        ),
+        (r"<issue_description>(?<![^\n]<issue_description>)", r"</issue_description>"),
+        (r"\A(?:[^<]{0,600}repository[^<]{0,600}\n)?<issue>", r"</issue>"),
+        (r"Here's the issue text:\s+ISSUE:", r"\nINSTRUCTIONS:\s+Now, you"),
+        (r"\APlease solve this issue: ", r"\nYou can execute bash commands"),
+        (r"\APlease fix the following issue for the repo.*?# Problem Statement", r"\nIMPORTANT: You should ONLY"),
         (r"\A# (?:Context from my IDE setup|Files mentioned by the user):.*?## My request for Codex:", r"\Z"),
         (r"\A<command-args>", r"</command-args>"),
         (r"\A(?=.*\n--- Content from referenced files ---)", r"\n--- Content from referenced files ---"),

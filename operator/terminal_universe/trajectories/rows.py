@@ -4,7 +4,7 @@ import io
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any, TextIO
 
@@ -38,6 +38,15 @@ class Fault:
     message: str
 
 
+@dataclass(slots=True)
+class Decoded:
+    document: object
+    notes: list[str] = field(default_factory=list)
+    """On damage that was survived."""
+    intact: list[object] | None = None
+    """If a record in the middle of a log is lost, the records that surely came before it."""
+
+
 @dataclass(frozen=True, slots=True)
 class Row:
     """Text stays undecoded where it can, so that a worker process does the decoding."""
@@ -49,30 +58,33 @@ class Row:
     """Each line of the texts is a record."""
     value: Any = None
 
-    def decode(self) -> tuple[object, list[str]]:
-        """The document, and notes on damage that was survived."""
+    def decode(self) -> Decoded:
         if not self.texts:
-            return self.value, []
+            return Decoded(self.value)
         if self.is_log:
             return self._records()
         try:
             values = [DECODER.decode(text) for text in self.texts]
         except (ValueError, RecursionError) as error:
             raise Rejection(*_diagnose(error)) from None
-        return values[0] if len(values) == 1 else values, []
+        return Decoded(values[0] if len(values) == 1 else values)
 
-    def _records(self) -> tuple[object, list[str]]:
-        records, notes = [], []
+    def _records(self) -> Decoded:
+        records: list[object] = []
+        decoded = Decoded(records)
         for text in self.texts:
             lines = text.rstrip().split("\n")
             for number, line in enumerate(lines, 1):
                 try:
                     records += [DECODER.decode(line)] if line.strip() else []
                 except (ValueError, RecursionError):
-                    notes.append(f"line {number} is {'cut off' if number == len(lines) else 'damaged'} and was skipped")
+                    last = number == len(lines)
+                    decoded.notes.append(f"line {number} is {'cut off' if last else 'damaged'} and was skipped")
+                    if not last and "{" in line and decoded.intact is None:
+                        decoded.intact = records.copy() if text is self.texts[0] else []
         if not records:
             raise Rejection("NotATrajectory", "not a trajectory: no line of it is JSON")
-        return records, notes
+        return decoded
 
 
 def _diagnose(error: Exception) -> tuple[str, str]:

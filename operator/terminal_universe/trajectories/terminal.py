@@ -16,15 +16,14 @@ WRAP_MARGIN = 12
 """A row that wraps inside a run of spaces loses them, so a row a little short of the width may have wrapped too."""
 LOOKAHEAD = 50
 HEADING = re.compile(r"^(New Terminal Output|Current Terminal Screen):\n", re.MULTILINE)
-PROMPT = re.compile(
-    r"(?:\([\w.-]{1,40}\) )?(?:root|(?<![\w.-])[a-z_][\w-]{0,31})@[\w.-]{1,80}:([/~][^\n#$]{0,200})[#$](?: |$)"
-)
-OMISSION = re.compile(r"\n?\[\.\.\. output limited to \d+ bytes; \d+ interior bytes omitted \.\.\.\]\n?")
+PROMPT = re.compile(r"@[\w.-]{1,80}:([/~][^\n#$]{0,200})[#$](?: |$)")
+USER = re.compile(r"(?:\([\w.-]+\) )*[a-z_][\w-]*")
+OMISSION = re.compile(r"\n\[\.\.\. output limited to \d+ bytes; \d+ interior bytes omitted \.\.\.\]\n?")
 KEY = re.compile(r"[CM]-.|Escape|Tab|Up|Down|Left|Right|Space|BSpace|PageUp|PageDown")
 HEREDOC = re.compile(r"""(?<!<)<<-?[ \t]*['"\\]?(\w+)""")
-INTERPRETER_ECHO = re.compile(r"^(?:\(Pdb\)|\(gdb\)|>>>) (.+)", re.MULTILINE)
+INTERPRETER_ECHO = re.compile(r"\n(?:\(Pdb\)|\(gdb\)|>>>) (.+)")
 MAY_CLOSE = re.compile(r"""['")}]|\b(?:fi|done|esac)\b""")
-PAGER = re.compile(r"^(?::|\(END\)|--More--.*|lines \d+-\d+.*)$", re.MULTILINE)
+PAGER = re.compile(r"\n(?::|\(END\)|--More--.*|lines \d+-\d+.*)$", re.MULTILINE)
 
 
 def _squeezed(text: str) -> str:
@@ -33,7 +32,7 @@ def _squeezed(text: str) -> str:
 
 class Terminal:
     def __init__(self) -> None:
-        self._unsent = ""
+        self._unsent = self._user = ""
         self._late: list[str] = []
 
     def events(self, keystrokes: list[str], screen: str | None) -> Iterator[Event]:
@@ -48,7 +47,7 @@ class Terminal:
             if heading[1] == "Current Terminal Screen":  # It may start with commands of earlier turns.
                 pending, reported = deque(typed), 0
             yield from self._read(text.rstrip().split("\n"), pending, heading[1] == "New Terminal Output")
-            if swallowed := {_squeezed(line)[:40] for line in INTERPRETER_ECHO.findall(text)}:
+            if pending and (swallowed := {_squeezed(line)[:40] for line in INTERPRETER_ECHO.findall("\n" + text)}):
                 pending = deque(c for c in pending if _squeezed(c.partition("\n")[0])[:40] not in swallowed)
         waiting = list(pending)[max(0, len(pending) - len(typed)) :] if reported else list(pending)
         yield from (Shell(command, None) for command in waiting)
@@ -63,7 +62,12 @@ class Terminal:
         *lines, rest = self._unsent.split("\n")
         start, delimiter, attempts = 0, None, 0
         for index, line in enumerate(lines):
-            if delimiter is None and (heredoc := HEREDOC.search(line)) and heredoc[1] in map(str.strip, lines[index:]):
+            if (
+                delimiter is None
+                and "<<" in line
+                and (heredoc := HEREDOC.search(line))
+                and heredoc[1] in map(str.strip, lines[index:])
+            ):
                 delimiter = heredoc[1]
             elif line.strip() == delimiter:
                 delimiter = None
@@ -78,8 +82,19 @@ class Terminal:
             yield "\n".join(lines[start:])
         self._unsent = rest if len(rest) > 1 else ""  # A lone letter is for a pager.
 
+    def _before(self, prompt: re.Match[str]) -> str:
+        """Output that ended without a line feed, on the row of a prompt."""
+        front = prompt.string[: prompt.start()]
+        return front.removesuffix(self._user) if self._user and front.endswith(self._user) else CUT
+
     def _read(self, rows: list[str], pending: deque[str], is_new: bool) -> Iterator[Event]:
         prompts = [(index, found) for index, row in enumerate(rows) if "@" in row and (found := PROMPT.search(row))]
+        if (
+            prompts
+            and USER.fullmatch(user := prompts[0][1].string[: prompts[0][1].start()])
+            and not (self._user and user.endswith(self._user) and user[0] != "(")
+        ):
+            self._user = user
         echoes = [_squeezed(rows[index][prompt.end() :]) for index, prompt in prompts]
         owners = _owners(echoes, pending, from_end=not is_new)
         taken, top = 0, 0
@@ -95,9 +110,7 @@ class Terminal:
             for left in range(hidden, 0, -1):
                 command, output = pending.popleft(), None
                 if left == 1 and (scrolled or cut is not None) and (owner is not None or hidden == 1):
-                    output = _output(
-                        [CUT, *lost[0 if cut is None else cut + 1 :], rows[index][: prompt.start()]], pending
-                    )
+                    output = _output([CUT, *lost[0 if cut is None else cut + 1 :], self._before(prompt)], pending)
                 yield Shell(command, output if output and "\n> " not in output.text else None)
             taken += hidden
             yield Folder(prompt[1])
@@ -106,7 +119,7 @@ class Terminal:
             command, taken = pending.popleft(), taken + 1
             end, closing = prompts[place + 1] if place + 1 < len(prompts) else (len(rows), None)
             body = rows[_after_echo(command, rows, index, prompt.end(), end) : end]
-            body.append(rows[end][: closing.start()] if closing else CUT)
+            body.append(self._before(closing) if closing else CUT)
             following = owners[place + 1] if closing else None
             whole = following == owner + 1 or (following is None and not pending)
             if not whole and (first_cut := next((at for at, row in enumerate(body) if CUT in row), None)) is not None:
@@ -162,13 +175,13 @@ def _output(rows: list[str], pending: deque[str]) -> Output:
     ahead = {line for command in list(pending)[:LOOKAHEAD] for line in command.split("\n", 3)[:3] if line.strip()}
     wrapped = False
     for at, row in enumerate(rows):
-        wraps = len(row) * (1 if row.isascii() else 2) >= WIDTH - WRAP_MARGIN and _columns(row) >= WIDTH - WRAP_MARGIN
+        wraps = (len(row) if row.isascii() else _columns(row)) >= WIDTH - WRAP_MARGIN
         if wraps or wrapped or row in ahead:
             rows[at] = CUT
         wrapped = wraps or CUT in row
     text = "\n".join(rows)
     if paused := PAGER.search(text):
-        text = text[: paused.start()] + CUT
+        text = text[: paused.start() + 1] + CUT
     return Output(text, Fidelity.SCREEN)
 
 

@@ -99,7 +99,7 @@ def _restored(workspace: Workspace, name: str, given: options.Options, separated
         return [] if operands else [workspace.root]
     paths = [workspace.resolve(word) or "" for word in operands]
     first_is_path = paths and (
-        paths[0] in workspace.files or paths[0] in workspace.folders or re.search(r"\.[A-Za-z]\w*$", paths[0])
+        workspace.knows(paths[0]) or paths[0] in workspace.folders or re.search(r"\.[A-Za-z]\w*$", paths[0])
     )
     return paths if all(paths) and (first_is_path or name == "restore") else []
 

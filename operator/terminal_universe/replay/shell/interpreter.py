@@ -18,12 +18,13 @@ HARMLESS = plan.QUIET - writers.WRITERS.keys() | word_set(
     "cat nl head tail grep egrep fgrep rg ls tree wc echo printf pwd which whereis type command file stat du df diff "
     "cmp cut tr uniq od xxd hexdump strings less more man date whoami id uname hostname printenv ps kill pkill test [ "
     "[[ false exit clear reset basename dirname realpath readlink md5sum sha1sum sha256sum jq column rev tac comm seq "
-    "read history wait pushd popd q bc expr lsof free nproc paste fold awk sort"
+    "read history wait pushd popd q bc expr lsof free nproc paste fold"
 )
 MISSING = re.compile(
     r"(?:cat|nl|sed|head|tail|ls|grep): (?:can't read |cannot (?:access|open) )?"
     r"'?(.+?)'?(?: for reading)?: No such file"
 )
+INFORMATIVE = (Prints.LINES, Prints.NAMES, Prints.GIT)
 WRITING = re.compile(r"\d?>>?|>\||&>>?")
 
 
@@ -39,14 +40,16 @@ def run(workspace: Workspace, shell: Shell) -> None:
         return
     parts, text, complaints = plan.plan(pipelines, shell)
     end = _follow_folders(workspace, parts)
-    if shell.output:
+    if shell.output and any(part.prints in INFORMATIVE for part in parts):
         shares.share_out(workspace, parts, replace(shell.output, text=text), files_stay=all(map(_only_looks, parts)))
     absent = {found[1] for complaint in complaints if (found := MISSING.match(complaint))}
     for part in parts:
         if part.ran is not False:
             workspace.cwd = part.cwd
-            _learn(workspace, part, absent, failed=bool(shell.exit_code) and part is parts[-1])
-            _apply(workspace, part, shell)
+            if part.prints in INFORMATIVE:
+                _learn(workspace, part, absent, failed=bool(shell.exit_code) and part is parts[-1])
+            if not _only_looks(part):
+                _apply(workspace, part, shell)
     lasts = shell.keeps_folder if not shell.folder else False
     workspace.cwd = end if lasts or end == start else None if lasts is None else start
 
@@ -63,16 +66,16 @@ def _follow_folders(workspace: Workspace, parts: list[Part]) -> str | None:
 
 
 def _only_looks(part: Part) -> bool:
-    redirected = any(
-        WRITING.fullmatch(r.operator) and r.target != "/dev/null" for c in part.pipeline.commands for r in c.redirects
-    )
-    return not redirected and (part.prints is Prints.LINES or all(words[0] in HARMLESS for words in part.commands))
+    for command in part.pipeline.commands:
+        if any(WRITING.fullmatch(r.operator) and r.target != "/dev/null" for r in command.redirects):
+            return False
+    return part.prints in (Prints.LINES, Prints.NAMES) or all(words[0] in HARMLESS for words in part.commands)
 
 
 def _learn(workspace: Workspace, part: Part, absent: set[str], *, failed: bool) -> None:
-    gone = absent.intersection(word for words in part.commands for word in words[1:])
-    for word in gone if part.ran and part.prints in (Prints.LINES, Prints.NAMES) else ():
-        if (path := workspace.resolve(word)) and path not in workspace.files:
+    gone = absent and absent.intersection(word for words in part.commands for word in words[1:])
+    for word in gone if part.ran else ():
+        if (path := workspace.resolve(word)) and not workspace.knows(path):
             workspace.missing(path)
     if not (output := part.output) or (not output.text.strip(CUT + "\n") and not (part.ok and not output.text)):
         return
@@ -83,8 +86,6 @@ def _learn(workspace: Workspace, part: Part, absent: set[str], *, failed: bool) 
         listings.learn(workspace, part.commands, output)
     elif part.prints is Prints.GIT:
         git.learn(workspace, part.commands[0], output, piped=any(words != ["cat"] for words in part.commands[1:]))
-    elif part.commands == [["pwd"]] and output.text.startswith("/") and CUT not in output.text:
-        workspace.folders.add(output.text.strip())
 
 
 def _stdin(workspace: Workspace, command: Command) -> str | None:
@@ -93,7 +94,7 @@ def _stdin(workspace: Workspace, command: Command) -> str | None:
             return redirect.target + "\n" * (redirect.operator == "<<<")
         if redirect.operator == "<":
             path = workspace.resolve(redirect.target)
-            return (workspace.text(path).whole() if path in workspace.files else None) or UNKNOWN
+            return (workspace.text(path).exact() if path and workspace.knows(path) else None) or UNKNOWN
     return None
 
 
@@ -122,8 +123,8 @@ def _apply(workspace: Workspace, part: Part, shell: Shell) -> None:
 def _printed(workspace: Workspace, words: list[str], stdin: str | None) -> str:
     if words[0] == "tee" or words == ["cat"]:
         return stdin if stdin is not None else UNKNOWN
-    if words[0] == "cat" and len(words) == 2 and (path := workspace.resolve(words[1])) in workspace.files:
-        return workspace.text(path or "").whole() or UNKNOWN
+    if words[0] == "cat" and len(words) == 2 and workspace.knows(path := workspace.resolve(words[1])):
+        return workspace.text(path or "").exact() or UNKNOWN
     text = writers.printed_by(words)
     return UNKNOWN if text is None else text
 
@@ -162,7 +163,7 @@ def _run(workspace: Workspace, words: list[str], stdin: str | None, ok: bool | N
         programs.run_source(workspace, "> " + " ".join(arguments), is_shell=True)
     elif UNKNOWN in program or program == "eval":
         workspace.mark("/", Mark.CHANGED)
-    elif program not in HARMLESS:
+    elif program not in HARMLESS and program != "awk":
         programs.run(workspace, words, stdin)
 
 

@@ -1,6 +1,7 @@
 """Commands that print names of files, which shows that those files exist."""
 
 import re
+from collections.abc import Iterable
 
 from terminal_universe.replay import names
 from terminal_universe.replay.shell import options
@@ -37,9 +38,8 @@ def learn(workspace: Workspace, commands: list[list[str]], output: Output) -> No
         _ls(workspace, options.parse(arguments, "Iw"), rows, output, piped=len(commands) > 1)
         return
     only_files = program != "find" or ("-type f" in " ".join(arguments) and "-o" not in arguments)
-    for row in rows:
-        if PATH.fullmatch(row) and (only_files or names.looks_like_a_file(row)) and (path := workspace.resolve(row)):
-            workspace.exists(path)
+    listed = (row for row in filter(PATH.fullmatch, rows) if only_files or names.looks_like_a_file(row))
+    workspace.list_files(filter(None, map(workspace.resolve, listed)))
 
 
 def _ls(workspace: Workspace, given: options.Options, rows: list[str], output: Output, *, piped: bool) -> None:
@@ -47,51 +47,58 @@ def _ls(workspace: Workspace, given: options.Options, rows: list[str], output: O
     headed = given.has("R") or len(operands) > 1
     if not given.only("laAhF1RtrSdpG", "color") or (piped and headed):
         return
-    folder = None if headed or given.has("d") else workspace.resolve(operands[0])
-    whole = not piped and CUT not in output.text
-    entries: dict[str, set[str]] = {}
-    within = False
+    # Rows before any heading name what was asked for, or what the one folder that was asked for holds.
+    sections: list[tuple[str | None, list[str]]] = [(None, [])]
     for row in rows:
         if CUT in row:
-            folder, within = None if headed else folder, within or headed
+            sections += [(CUT, [])] if headed else []
         elif row.endswith(":") and " " not in row:
-            folder, within = workspace.resolve(row[:-1]), True
-        elif not row.startswith("total "):
-            for name, kind, size in _entries(row, given, output):
-                as_given = not within and ("/" in name or name in operands or (folder is None and not headed))
-                path = workspace.resolve(name) if as_given else folder and workspace.resolve(name, folder)
-                if folder and not as_given:
-                    entries.setdefault(folder, set()).add(name)
-                if (
-                    kind == "l"
-                    and (own := workspace.absolute(name, None if as_given else folder))
-                    and (as_given or folder)
-                ):
-                    workspace.link(own, row.rpartition(" -> ")[2].rstrip("*"))
-                elif path and kind == "d":
-                    workspace.folders.add(path)
-                elif path and (kind == "-" or (kind is None and names.looks_like_a_file(name))):
-                    text = workspace.exists(path).current
-                    if size is not None and text and (sheet := text.sheet) and sheet.size is None and not text.blur:
-                        sheet.size = size
-    for listed, found in entries.items() if whole else ():
-        workspace.listed.setdefault(listed, found)
+            sections.append((row[:-1], []))
+        elif row and not row.startswith("total ") and ": " not in row:
+            sections[-1][1].append(row)
+    for heading, own in sections:
+        long = [found for found in map(LONG_ROW.fullmatch, own) if found] if given.has("l") else []
+        entries = [_name_in(found) for found in long] if given.has("l") else _names_in(own, output)
+        as_given = heading is None and (
+            headed
+            or given.has("d")
+            or any("/" in name[:-1] or (name in given.operands and name != ".") for name in entries)
+        )
+        folder = workspace.cwd if as_given else workspace.resolve(heading or operands[0])
+        if folder is None or not entries:
+            continue
+        if not as_given and not piped and CUT not in output.text:
+            workspace.listed.setdefault(folder, {name.rstrip("/") for name in entries})
+        for found in long:
+            _learn_long_row(workspace, folder, found)
+        if not long:
+            workspace.list_files(_paths(workspace, folder, filter(names.looks_like_a_file, entries), as_given))
 
 
-def _entries(row: str, given: options.Options, output: Output) -> list[tuple[str, str | None, int | None]]:
-    """Each name, with its kind and its size where the row gives them."""
-    if given.has("l"):
-        if not (long := LONG_ROW.fullmatch(row)):
-            return []
-        name = long[3].partition(" -> ")[0].strip("'")
-        return [
-            (name.rstrip("/*") if given.has("F", "p") else name, long[1], int(long[2]) if long[2].isdecimal() else None)
-        ]
-    if "'" in row or ": " in row:
-        return []
-    in_columns = output.fidelity is Fidelity.SCREEN or "\t" in row or "  " in row
-    return [
-        (name.rstrip("/*@"), "d" if name.endswith("/") else None, None)
-        for name in (row.split() if in_columns else [row])
-        if name.strip("/*@")
-    ]
+def _paths(workspace: Workspace, folder: str, entries: Iterable[str], as_given: bool) -> Iterable[str]:
+    if as_given or workspace.links or folder == "/":
+        return filter(None, (workspace.resolve(name, folder) for name in entries))
+    return [f"{folder}/{name}" for name in entries if "/" not in name]
+
+
+def _names_in(rows: list[str], output: Output) -> list[str]:
+    text = "\n".join(row for row in rows if "'" not in row)
+    in_columns = output.fidelity is Fidelity.SCREEN or "\t" in text or "  " in text
+    found = text.split() if in_columns else text.split("\n")
+    return [name.rstrip("*@") for name in found] if "*" in text or "@" in text else found
+
+
+def _name_in(row: re.Match[str]) -> str:
+    return row[3].partition(" -> ")[0].rstrip("*").strip("'")
+
+
+def _learn_long_row(workspace: Workspace, folder: str, row: re.Match[str]) -> None:
+    kind, size, name = row[1], row[2], _name_in(row)
+    if not (path := workspace.absolute(name, folder) if kind == "l" else workspace.resolve(name, folder)):
+        return
+    if kind == "l":
+        workspace.link(path, row[3].rpartition(" -> ")[2].rstrip("*"))
+    elif kind == "d":
+        workspace.folders.add(path)
+    elif (text := workspace.exists(path).current) and text.sheet and size.isdecimal() and not text.blur:
+        text.sheet.size = text.sheet.size or int(size[:18])

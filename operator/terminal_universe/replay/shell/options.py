@@ -10,7 +10,7 @@ class Options:
     operands: list[str] = field(default_factory=list)
 
     def has(self, *names: str) -> bool:
-        return any(name in self.values for name in names)
+        return not self.values.keys().isdisjoint(names)
 
     def value(self, *names: str) -> str | None:
         return next((self.values[name][-1] for name in names if name in self.values), None)

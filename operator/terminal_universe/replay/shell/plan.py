@@ -13,7 +13,7 @@ QUIET = word_set("cd export unset set : true mkdir touch rm rmdir cp mv ln chmod
 """They print nothing but their errors."""
 WRAPPERS = frozenset(("sudo", "env", "time", "nohup", "command", "builtin", "exec", "timeout", "nice", "npx", "stdbuf"))
 COMPLAINT = re.compile(r"^(?:\S*/)?-?([\w.+-]+): (?:line \d+: |\d+: )?(.*)", re.MULTILINE)
-SHELLS = ("bash", "sh", "zsh", "dash")
+SHELLS = word_set("bash sh zsh dash")
 
 
 class Prints(Enum):
@@ -141,7 +141,7 @@ def plan(pipelines: list[Pipeline], shell: Shell) -> tuple[list[Part], str, list
     names = {words[0].rpartition("/")[2] for part in parts for words in part.commands}
     names |= {*SHELLS, "CommandExecError", *(("error", "fatal") if "git" in names else ())}
     text, complaints, blamed = shell.output.text, [], set[str]()
-    if (": " in text and any(f"{name}: " in text for name in names)) or ": line " in text:
+    if ": " in text and ("sh: " in text or ": line " in text or any(f"{name}: " in text for name in names - SHELLS)):
 
         def cut(found: re.Match[str]) -> str:
             if found[1] not in names and ": line " not in found[0][: found.start(2) - found.start()]:

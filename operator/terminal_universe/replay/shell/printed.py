@@ -46,7 +46,7 @@ def learn(workspace: Workspace, reader: Reader, output: Output) -> None:
             if path := workspace.resolve(name):
                 _see(workspace, path, _searched(reader, own, GREP_NUMBER if reader.number else None), output)
     elif not reader.named and (path := workspace.resolve(reader.files[0])):
-        if reader.named is None and not (path in workspace.files or names.looks_like_a_file(path)):
+        if reader.named is None and not (workspace.knows(path) or names.looks_like_a_file(path)):
             return
         if reader.named is None and path in workspace.folders:
             return

@@ -18,6 +18,9 @@ def share_out(workspace: Workspace, parts: list[Part], output: Output, *, files_
     printing = [part for part in parts if part.ran is not False and part.prints is not Prints.NOTHING]
     if len(printing) > MAX_SHARING:
         return
+    if len(printing) == 1 and printing[0].prints is not Prints.LITERAL:
+        printing[0].output = output
+        return
     stray = not output.in_order and any(part.prints is Prints.ANYTHING for part in printing)
     for group, share in _between_literals(printing, output):
         _share_group(workspace if files_stay else None, group, share)

@@ -14,8 +14,10 @@ from terminal_universe.trajectories.events import Hunk, split_lines
 def printed_by(words: list[str]) -> str | None:
     """What echo or printf prints. UNKNOWN stands for the parts that cannot be told."""
     program, *arguments = words
+    if program not in ("echo", "printf"):
+        return None
     if any(isinstance(word, Glob) or word.startswith("~") for word in arguments):
-        return UNKNOWN if program in ("echo", "printf") else None
+        return UNKNOWN
     if program == "echo":
         flags = ""
         while arguments and re.fullmatch(r"-[neE]+", arguments[0]):
@@ -24,8 +26,6 @@ def printed_by(words: list[str]) -> str | None:
         # Without -e, bash prints a backslash as it is, and sh and zsh do not.
         text = unescape(text) if "e" in flags else re.sub(r"\\(?=[abcefnrtv0\\])", UNKNOWN, text)
         return text if "n" in flags else text + "\n"
-    if program != "printf":
-        return None
     template, *values = (arguments[1:] if arguments[:1] == ["--"] else arguments) or [""]
     parts = unescape(template).split("%s")
     if any("%" in part for part in parts) or (template.startswith("-") and arguments[0] != "--"):
@@ -112,7 +112,7 @@ def _transfer(workspace: Workspace, arguments: list[str], ok: bool | None, *, mo
     for word in sources:
         source = workspace.resolve(word)
         is_file = source is not None and (
-            (source in workspace.files and workspace.file(source).present) or names.looks_like_a_file(source)
+            (workspace.knows(source) and workspace.file(source).present) or names.looks_like_a_file(source)
         )
         name = word.rstrip("/").rpartition("/")[2]
         if not target:
@@ -121,7 +121,7 @@ def _transfer(workspace: Workspace, arguments: list[str], ok: bool | None, *, mo
         elif not source or not is_file:
             workspace.mark(f"{target}/{name}" if into and source and name != "." else target, Mark.REPLACED)
         elif not plain or not (
-            into or names.ending(target) or (target in workspace.files and workspace.file(target).present)
+            into or names.ending(target) or (workspace.knows(target) and workspace.file(target).present)
         ):
             workspace.distrust(f"{target}/{name}" if into else target)
         elif (path := f"{target}/{name}" if into else target) != source:
@@ -141,9 +141,9 @@ def _remove(workspace: Workspace, word: str, ok: bool | None) -> None:
     path = workspace.resolve(word)
     if not path or not ok:
         workspace.may_have_removed = True
-        if path in workspace.files:
+        if workspace.knows(path):
             workspace.file(path or "").present = False
-    elif path in workspace.folders or not (path in workspace.files or names.looks_like_a_file(path)):
+    elif path in workspace.folders or not (workspace.knows(path) or names.looks_like_a_file(path)):
         workspace.mark(path, Mark.REMOVED)
     else:
         workspace.change(path, None)

@@ -1,9 +1,12 @@
 """Gemini CLI's chats: one object, or a log of messages and updates to them."""
 
+import hashlib
 import re
+from pathlib import PurePosixPath
 
 from terminal_universe.trajectories.transcript import Json, Origin, Transcript, as_object, dig, objects, string, text_of
 
+ABSOLUTE_PATH = re.compile(r"(?<![\w.])/[\w./@+-]{1,500}")
 WORKSPACE = re.compile(r"(?:Workspace Directories:\*\*\s+- |currently working in the directory: )(/.*)")
 
 
@@ -34,7 +37,18 @@ def read(document: object) -> Transcript | None:
                 transcript.cwd = workspace[1].strip()
         for call in objects(message.get("toolCalls")):  # Withdrawn or not, they ran.
             _add_call(transcript, call)
+    transcript.cwd = transcript.cwd or _hashed_folder(transcript, str(records[0]["projectHash"]))
     return transcript
+
+
+def _hashed_folder(transcript: Transcript, digest: str) -> str | None:
+    """The project's folder is recorded only as its SHA-256, so the folders that the calls mention are tried."""
+    for call in transcript.calls:
+        for path in ABSOLUTE_PATH.findall(f"{call.arguments.get('file_path')} {(call.result or '')[:500]}"):
+            for folder in map(str, (PurePosixPath(path), *PurePosixPath(path).parents)):
+                if hashlib.sha256(folder.encode()).hexdigest() == digest:
+                    return folder
+    return None
 
 
 def _add_call(transcript: Transcript, record: Json) -> None:

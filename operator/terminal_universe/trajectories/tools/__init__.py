@@ -66,6 +66,8 @@ class _Tools:
             yield from patches.events(patch, call.result)
         elif name in FILE_TOOLS:
             yield from FILE_TOOLS[name](call)
+        elif name in INTERPRETERS and (viewer := windows.lone_viewer(results.argument(call, "code") or "")):
+            yield from windows.events(viewer, "", call)
         elif name in INTERPRETERS:
             yield Program(results.argument(call, "code", "input") or "")
         elif name in OUT_OF_SIGHT and call.arguments.get("subagent_type") not in ("Explore", "Plan", "explore"):

@@ -25,6 +25,7 @@ LONGEST_SHOWN_LINE = 2000
 """Viewers cut a longer line, some without a sign."""
 CLAUDE_LINE = re.compile(r" *(\d{1,9})(?:[\t→](.*)|$)")
 OPENCODE_LINE = re.compile(r"(\d{1,9})[:|](?: (.*)|$)")
+OPENCODE_MATCH = re.compile(r"  Line (\d{1,9}): (.*)")
 HERMES_LINE = re.compile(r" *(\d{1,9})\|(.*)")
 FAILURE = re.compile(
     r"\s*(?:<tool_use_error>|(?:Error|ERROR|error)\b|File (?:does not exist|not found|content \(|has not been read)"
@@ -165,9 +166,19 @@ def glob(call: Call) -> Iterator[Event]:
     yield Listing([row for row in rows if row.startswith("/") or (row and " " not in row)], all_files=False)
 
 
+def _opencode_matches(text: str) -> Iterator[View]:
+    pieces = re.split(r"(?m)^(/.*):$", text)
+    for path, rows in zip(pieces[1::2], pieces[2::2], strict=True):
+        view = _numbered(path, rows, OPENCODE_MATCH)
+        view.blank_or_end = None
+        yield view
+
+
 def grep(call: Call) -> Iterator[Event]:
     """Claude Code's Grep prints what ripgrep prints, but with paths shortened and long lines left out."""
-    if call.arguments.get("output_mode") != "content" or call.name != "Grep":
+    if call.name == "grep" and not _failed(call):
+        yield from _opencode_matches(results.body_of(call))
+    elif call.arguments.get("output_mode") != "content" or call.name != "Grep":
         yield from glob(call) if call.name == "Grep" and call.arguments.get("output_mode") != "count" else ()
     elif not _failed(call) and not call.arguments.get("-o") and not (call.result or "No ").startswith("No "):
         text = re.sub(

@@ -8,13 +8,22 @@ from terminal_universe.trajectories.transcript import Call
 PREAMBLE = re.compile(r"(?:OBSERVATION:|Observation:|EXECUTION RESULT of \[\w+\]:)[ \n]")
 STATE = re.compile(r"\n?\(Open file: [^\n]*\)\n\(Current directory: ([^\n]*)\)\nbash-\$\s*\Z")
 OMISSION = re.compile(
-    r"\[\.\.\. [^\]\n]{0,80}(?:truncated|omitted)[^\]\n]{0,80}\]|\.\.\. ?\[[^\]\n]{0,80}(?i:truncated)[^\]\n]{0,120}\]"
+    r"\[\.\.\. [^\]\n]{0,80}(?:truncated|omitted)[^\]\n]{0,80}\]"
+    r"|\.\.\. ?\[[^\]\n]{0,80}(?:truncated|TRUNCATED)[^\]\n]{0,120}\]"
     r"|…\d+ (?:tokens|chars) truncated…|<response clipped>|\(line truncated to|\[truncated\]|\[Omitted long"
     r"|\.\.\.(?:output|\d+ (?:lines|bytes)) truncated\.\.\.|\[Showing (?:lines|last) \d[^\]\n]*\]"
     r"|\[Previous command outputs are truncated|\[Old tool result content cleared\]|\[Output truncated"
     r"|Old environment output: \(\d+ lines omitted\)|\[REDACTED[^\]\n]*\]"
 )
-OMISSION_WORDS = ("runcated", "TRUNCATED", "mitted", "clipped", "[Showing", "cleared]", "[REDACTED")
+OMISSION_WORDS = (
+    "truncated",
+    "TRUNCATED",
+    "mitted",
+    "<response clipped>",
+    "[Showing l",
+    "content cleared]",
+    "[REDACTED",
+)
 
 
 MASKED = re.compile(r"\*\*\*|\S{4}\.\.\.\S{4}")
@@ -53,21 +62,23 @@ def mark_omissions(text: str) -> str:
 
 def from_terminal(text: str) -> str:
     """Undo the carriage return that a pseudo-terminal puts before each line feed."""
-    return text.replace("\r\n", "\n").removesuffix("\r") if text.count("\r\n") * 2 >= text.count("\n") else text
+    if "\r" not in text:
+        return text
+    plain = text.replace("\r\n", "\n")
+    return plain.removesuffix("\r") if (len(text) - len(plain)) * 2 >= text.count("\n") else text
 
 
 def numbered_runs(rows: list[str], pattern: re.Pattern[str]) -> list[Run]:
     """The rows that match, in runs. The pattern's groups are the number and the text."""
     runs: list[Run] = []
-    expected, lines = -1, []
-    for found in map(pattern.match, rows):
-        if found and CUT not in (text := found[2] or ""):
-            number = int(found[1])
-            if number != expected:
-                lines = list[str]()
-                runs.append(Run(number, lines))
+    expected, lines = -1, list[str]()
+    for found in filter(None, map(pattern.match, rows)):
+        digits, text = found.groups("")
+        if CUT not in text:
+            if int(digits) != expected:
+                runs.append(Run(expected := int(digits), lines := []))
             lines.append(text)
-            expected = number + 1
+            expected += 1
     return runs
 
 

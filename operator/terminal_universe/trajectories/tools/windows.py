@@ -10,11 +10,17 @@ from terminal_universe.trajectories.transcript import Call
 
 VIEWERS = {"open", "goto", "scroll_up", "scroll_down", "set_cursors", "open_file", "goto_line"}
 COMMANDS = VIEWERS | {"create", "edit", "insert", "append", "search_file", "search_dir", "find_file"}
-HEADING = re.compile(r"^\[File: (.*) \((\d{1,9}) lines total\)\]$", re.MULTILINE)
+HEADING = re.compile(r"\[File: (?<![^\n]\[File: )(.*) \((\d{1,9}) lines total\)\]$", re.MULTILINE)
 LINE = re.compile(r"(\d{1,9})[:|](.*)")
 MATCH = re.compile(r"Line (\d{1,9}):(.*)")
 RANGE_EDIT = re.compile(r"\s*edit (\d{1,9}):(\d{1,9})[^\n]*\n(.*?)^end_of_edit", re.DOTALL | re.MULTILINE)
 REFUSED = re.compile(r"Your proposed edit has introduced|Your edit was not applied|No file open|^Usage: ", re.MULTILINE)
+
+
+def lone_viewer(code: str) -> str | None:
+    """Early OpenHands offered the commands as Python functions."""
+    found = re.fullmatch(r"\s*(\w+)\([^()\n]*\)\s*", code)
+    return found[1] if found and found[1] in VIEWERS - {"open"} else None
 
 
 def events(name: str, command: str, call: Call) -> Iterator[Event]:

@@ -1,0 +1,88 @@
+"""`tu replay`, seeds, and the text that is laid in a workspace."""
+
+import json
+import subprocess
+import sys
+
+from terminal_universe.api.seed import SeedFile, Span
+from terminal_universe.replay.render import GAP_MARK, render
+from terminal_universe.replay.seed import seed_from_row
+from terminal_universe.trajectories.rows import Row
+from tests.replay.transcripts import REQUEST, codex, mini
+
+PROGRAM = "import sys; from terminal_universe.cli.main import main; status = main(); "
+CLIMBING = codex(("cat ../../etc/passwd", "root:x\n"), ("cat .git/config", "[core]\n"), ("cat ./src/../a.py", "a\r\nb"))
+
+
+def tu_replay(*arguments, then="sys.exit(status)"):
+    command = [sys.executable, "-c", PROGRAM + then, "replay", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True)
+
+
+def saved(folder, *rows):
+    (path := folder / "rows.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return path
+
+
+def test_a_seed_holds_nothing_from_above_its_root_or_from_git():
+    seed = seed_from_row(Row("test", value=CLIMBING))
+    assert (list(seed.files), list(seed.outside_files)) == (["a.py"], ["/etc/passwd"])
+    assert seed.notes == ["../../etc/passwd climbs out of the workspace, so /etc/passwd is kept apart"]
+
+
+def test_a_line_that_was_not_text_is_a_gap():
+    file = seed_from_row(Row("test", value=mini(("cat a.py", "a\n\ud83d\ncaf\ufffd\nd\n")))).files["a.py"]
+    assert render(file) == f"a\n{GAP_MARK} lines 2 to 3 ]]\nd\n"
+
+
+def test_each_gap_is_one_marker_line():
+    spans = [
+        Span(start=2, lines=["b"], step=1),
+        Span(start=3, lines=["c"], step=2),
+        Span(start=None, lines=["z"], step=3),
+    ]
+    assert render(SeedFile(spans=spans)).splitlines() == [
+        f"{GAP_MARK} line 1 ]]",
+        "b",
+        "c",
+        f"{GAP_MARK} any lines from 4 on ]]",
+        f"{GAP_MARK} where the next 1 line(s) belong ]]",
+        "z",
+    ]
+
+
+def test_out_holds_the_projects_files_and_nothing_else(tmp_path):
+    done = tu_replay(saved(tmp_path, *CLIMBING), "--out", tmp_path / "deep/down/out")
+    assert (done.returncode, "../../etc/passwd climbs out" in done.stderr) == (0, True)
+    written = {
+        path.relative_to(tmp_path).as_posix(): path.read_bytes()
+        for path in tmp_path.glob("deep/**/*")
+        if path.is_file()
+    }
+    assert written == {"deep/down/out/a.py": b"a\r\nb"}
+
+
+def test_out_neither_follows_a_link_out_nor_overwrites(tmp_path):
+    rows = saved(tmp_path, mini(("cat src/a.py", "a\n")))
+    for folder in ("linked", "elsewhere", "used/src"):
+        (tmp_path / folder).mkdir(parents=True)
+    (tmp_path / "linked/src").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "used/src/a.py").write_text("mine")
+    assert "through a link" in tu_replay(rows, "--out", tmp_path / "linked").stderr
+    assert "is there already" in tu_replay(rows, "--out", tmp_path / "used").stderr
+    assert (list((tmp_path / "elsewhere").iterdir()), (tmp_path / "used/src/a.py").read_text()) == ([], "mine")
+
+
+def test_many_rows_come_out_in_order_around_a_bad_one(tmp_path):
+    rows = [mini((f"cat f{number}.py", "a\n")) for number in range(100)]
+    done = tu_replay(saved(tmp_path, *rows[:50], {"messages": 1}, *rows[50:]), "--json")
+    printed = [json.loads(line) for line in done.stdout.splitlines()]
+    assert [list(row["files"]) for row in printed] == [[f"/app/f{number}.py"] for number in range(100)]
+    assert (printed[0]["root"], printed[0]["task"]) == ("/app", REQUEST)
+    assert (done.returncode, "rows.jsonl:51: not a trajectory" in done.stderr) == (1, True)
+
+
+def test_the_command_imports_no_slow_library(tmp_path):
+    then = "sys.exit(' '.join({'pydantic', 'pyarrow', 'obstore', 'huggingface_hub'} & sys.modules.keys()) or status)"
+    done = tu_replay(saved(tmp_path, mini(("cat a.py", "a\n"))), "--json", then=then)
+    assert (done.returncode, done.stderr) == (0, "")
