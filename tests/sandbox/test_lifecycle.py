@@ -5,8 +5,8 @@ import pytest
 from terminal_universe.api.resources import Resources
 from terminal_universe.errors import SetupError
 from terminal_universe.runner import bundle
-from terminal_universe.sandbox.protocol import RUNNER, SandboxBroken, SandboxLost
-from tests.support.sandboxes import as_nobody, load_into_podman, output_of
+from terminal_universe.sandbox.protocol import RUNNER, Mount, SandboxBroken, SandboxLost
+from tests.support.sandboxes import load_into_podman, output_of
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 with_images = pytest.mark.parametrize(
@@ -88,7 +88,7 @@ async def test_a_tmux_server_survives_between_calls_and_hears_ctrl_c(platform, s
 
 @with_images
 async def test_an_image_that_is_not_root_can_work_snapshot_and_restore(platform, start, images):
-    image = as_nobody(images)
+    image = images.unprivileged
     if platform.settings.launcher == "podman":
         load_into_podman(images, image)
     first = await start(image=image, snapshots=True)
@@ -97,6 +97,10 @@ async def test_an_image_that_is_not_root_can_work_snapshot_and_restore(platform,
     second = await start(image=first.image, runner=True)
     await second.restore(snapshot)
     assert await output_of(second, f"cat d/f /tmp/f; test -x {RUNNER}/bin/python") == "a\nb\n"
+    await output_of(first, "mkdir -p all/theirs all/ours; chmod 600 d/f")
+    third = await start(image=first.image, mount=Mount(await first.snapshot(), "/app/all/theirs"))
+    await third.restore(await first.snapshot())
+    assert await output_of(third, "touch new all/new all/ours/new; cat all/theirs/d/f") == "a\n"
 
 
 @with_images

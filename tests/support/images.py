@@ -36,6 +36,14 @@ class Images:
     def operator(self):
         return self._load("operator", _build("operator"))
 
+    @cached_property
+    def unprivileged(self):
+        """The bare image, with a user who is not root."""
+        with tempfile.TemporaryDirectory() as folder, locked("build-nobody"):
+            Path(folder, "Dockerfile").write_text(f"FROM {self.bare}\nUSER 65534\n")
+            _buildah("build", "--layers", "--iidfile", f"{folder}/id", folder)
+            return self._load("nobody", Path(folder, "id").read_text().removeprefix("sha256:"))
+
     def archive(self, reference):
         """The path of a docker-archive of the image, for `podman load`."""
         path = CACHE / "archives" / f"{reference.removeprefix('localhost/').replace(':', '-')}.tar"

@@ -2,17 +2,13 @@
 
 import os
 import secrets
-import tempfile
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
-from functools import cache
-from pathlib import Path
 
 from terminal_universe.config.sandbox import SandboxSettings
 from terminal_universe.kube.client import Kube
 from terminal_universe.sandbox.launchers import open_launcher
 from terminal_universe.sandbox.protocol import Owner, SandboxSpec
-from tests.support.images import buildah_environment
 from tests.support.needs import CACHE, debian_program, locked, run
 
 # Without systemd or the right to raise limits, as in CI, Podman's defaults do not work.
@@ -72,15 +68,6 @@ def load_into_podman(images, reference):
         if reference not in run("podman", "images", "--format={{.Repository}}:{{.Tag}}", env=environment).split():
             run("podman", "load", "--input", images.archive(reference), env=environment)
     return reference
-
-
-@cache
-def as_nobody(images):
-    """The bare image with a user who is not root, loaded into the cluster."""
-    with tempfile.TemporaryDirectory() as folder, locked("build-nobody"):
-        Path(folder, "Dockerfile").write_text(f"FROM {images.bare}\nUSER 65534\n")
-        run("buildah", "build", "--layers", "--iidfile", f"{folder}/id", folder, env=buildah_environment())
-        return images._load("nobody", Path(folder, "id").read_text().removeprefix("sha256:"))
 
 
 async def output_of(sandbox, command):

@@ -1,7 +1,7 @@
 import pytest
 
 from terminal_universe.config.sandbox import SandboxSettings
-from tests.support.sandboxes import Platform, as_nobody
+from tests.support.sandboxes import Platform
 from tests.verify.bench import Bench
 
 
@@ -30,5 +30,5 @@ async def supplied(pods, images, tmp_path):
 
 @pytest.fixture
 async def unprivileged(pods, images, tmp_path):
-    async with Bench.open(pods.but(image=as_nobody(images)), tmp_path) as bench:
+    async with Bench.open(pods.but(image=images.unprivileged), tmp_path) as bench:
         yield bench

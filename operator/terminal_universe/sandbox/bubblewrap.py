@@ -16,7 +16,8 @@ from terminal_universe.errors import SetupError
 from terminal_universe.runner.bundle import cached_bundle
 from terminal_universe.sandbox.host import SYSTEM, host_image, lay_out, private_folders
 from terminal_universe.sandbox.link import encode
-from terminal_universe.sandbox.local import Janitor, LocalLauncher, Running, run_program
+from terminal_universe.sandbox.local import Janitor, LocalLauncher, ProcessChannel, Running, run_program
+from terminal_universe.sandbox.mounting import VOLUME, fill
 from terminal_universe.sandbox.overlays import Overlays
 from terminal_universe.sandbox.protocol import PRIVATE, RUNNER, WORKSPACE, SandboxLost, SandboxSpec
 from terminal_universe.sandbox.transport import (
@@ -37,6 +38,11 @@ CLEAN_UP = 'for _ in 1 2 3 4 5; do rm -rf "$1" && break; chmod -R u+rwX "$1"; sl
 CONFINEMENT = (
     *("--unshare-all", "--unshare-user", "--uid", "0", "--gid", "0", "--die-with-parent", "--new-session"),
     *("--cap-drop", "ALL", "--cap-add", "CAP_DAC_OVERRIDE", "--cap-add", "CAP_FOWNER"),
+)
+BARE = (
+    *CONFINEMENT,
+    *(word for name in SYSTEM for word in ("--ro-bind-try", f"/{name}", f"/{name}")),
+    *("--proc", "/proc", "--dev", "/dev"),
 )
 ENVIRONMENT = {"PATH": "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin", "HOME": "/root"}
 PROBE_SECONDS = 20
@@ -62,8 +68,7 @@ class BubblewrapLauncher(LocalLauncher):
     async def open(cls, settings: SandboxSettings, store: FolderStore) -> "BubblewrapLauncher":
         if not (program := shutil.which("bwrap")):
             raise SetupError("NoSandbox", "bubblewrap is not installed")
-        system = [word for name in SYSTEM for word in ("--ro-bind-try", f"/{name}", f"/{name}")]
-        probe = [program, *CONFINEMENT, *system, "--proc", "/proc", "--dev", "/dev"]
+        probe = [program, *BARE]
         works, said = await run_program(*probe, "/bin/sh", "-c", ":", seconds=PROBE_SECONDS)
         if not works:
             raise SetupError("NoSandbox", f"bubblewrap cannot make a sandbox here: {said}")
@@ -88,6 +93,11 @@ class BubblewrapLauncher(LocalLauncher):
         janitor = await Janitor.hire(self._settings.deadline_seconds + 5, CLEAN_UP, str(place))
         try:
             options, overlays = await asyncio.to_thread(self._prepare, spec, place)
+            if spec.mount:
+                (place / "mount").mkdir()
+                filler = [self._program, *BARE, "--bind", str(place / "mount"), VOLUME]
+                await fill(self._store, spec.mount, lambda argv: ProcessChannel.open([*filler, *argv], ENVIRONMENT))
+                options += ["--ro-bind", str(place / "mount"), spec.mount.path]
             process = await asyncio.create_subprocess_exec(
                 *(self._program, *options, "bash", "-c", FIRST_PROCESS),
                 stdin=PIPE,

@@ -4,9 +4,7 @@ import asyncio
 import json
 import tempfile
 import uuid
-from asyncio.subprocess import DEVNULL, PIPE
 from collections.abc import Sequence
-from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -14,18 +12,18 @@ from typing import Any
 from terminal_universe.config.sandbox import SandboxSettings
 from terminal_universe.errors import InfrastructureError, SetupError
 from terminal_universe.runner.image import workspace_context
-from terminal_universe.sandbox.local import Janitor, LocalLauncher, Running, run_program
-from terminal_universe.sandbox.protocol import RUNNER, WORKSPACE, SandboxBroken, SandboxLost, SandboxSpec
+from terminal_universe.sandbox.local import Janitor, LocalLauncher, ProcessChannel, Running, run_program
+from terminal_universe.sandbox.mounting import VOLUME, fill
+from terminal_universe.sandbox.protocol import RUNNER, Mount, SandboxBroken, SandboxLost, SandboxSpec
 from terminal_universe.sandbox.references import pinned
 from terminal_universe.sandbox.transport import (
-    CHUNK_BYTES,
     FIRST_PROCESS,
     STATE,
     Channel,
-    PipeChannel,
-    StreamCut,
     Transport,
     limits_of,
+    mount_path,
+    working_folders,
 )
 from terminal_universe.store.folder import FolderStore
 
@@ -33,7 +31,6 @@ DEFAULT_BASE = "docker.io/library/ubuntu:24.04"
 ANSWER_SECONDS = 10
 CALL_SECONDS = 120
 BUILD_SECONDS = 1800
-ENGINE_FAULT = 125
 PROXY_VARIABLES = [f"{kind}_proxy" for kind in ("http", "https", "ftp", "all")]
 # Each engine would pass on the user's own proxy, with its credentials.
 WITHOUT_HOST_PROXY = {
@@ -42,7 +39,11 @@ WITHOUT_HOST_PROXY = {
 }
 # A second try, in case the container was still being made.
 REMOVE = 'for _ in 1 2; do "$1" kill "$2"; "$1" rm --force --volumes "$2" && break; sleep 2; done'
-PREPARE = f"chmod 1777 {STATE}; mkdir -p {WORKSPACE}; [[ $(ls -A {WORKSPACE}) ]] || chmod 777 {WORKSPACE}"
+REMOVE_MOUNT = '; "$1" kill "$2-mount"; "$1" rm --force --volumes "$2-mount"; "$1" volume rm "$2"'
+# Arguments: a mount's path, then the folders that the image's user must be able to write if they hold nothing.
+OPEN_UP = """for folder in "${@:2}"; do
+  mkdir -p "$folder"; [[ $(find "$folder" -path "$1" -prune -o ! -type d -print -quit) ]] || chmod 777 "$folder"
+done"""
 
 
 class EngineLauncher(LocalLauncher):
@@ -121,15 +122,17 @@ class EngineLauncher(LocalLauncher):
         reference = spec.image or self._settings.image or self._own_image
         image = await self._fetch(reference)
         name = f"tu-{spec.name}-{uuid.uuid4().hex[:8]}"
-        options = ["--name", name, "--hostname", "sandbox", "--volume", STATE, *self._limits(spec)]
+        confinement = ["--pids-limit", "4096", *self._limits(spec), *WITHOUT_HOST_PROXY[self._engine]]
+        options = [*confinement, "--hostname", "sandbox", "--volume", STATE]
         options += await self._runner_options(image["Id"]) if spec.runner else []
         options += [] if spec.network else ["--network", "none"]
-        options += ["--pids-limit", "4096", *WITHOUT_HOST_PROXY[self._engine]]
-        janitor = await Janitor.hire(self._settings.deadline_seconds, REMOVE, self._engine, name)
+        removal = REMOVE + (REMOVE_MOUNT if spec.mount else "")
+        janitor = await Janitor.hire(self._settings.deadline_seconds, removal, self._engine, name)
         try:
-            await self._call("run", "--detach", *options, "--entrypoint", "bash", image["Id"], "-c", FIRST_PROCESS)
-            if image["Config"].get("User", "").partition(":")[0] not in {"", "0", "root"}:
-                await self._call("exec", "--user", "0", name, "bash", "-c", PREPARE)
+            if spec.mount:
+                await self._fill(name, spec.mount, image, confinement)
+                options += ["--volume", f"{name}:{spec.mount.path}:ro"]
+            await self._run(name, image, options, [STATE, *working_folders(spec)], mount_path(spec))
         except BaseException:
             await janitor.clean_up()
             raise
@@ -138,6 +141,20 @@ class EngineLauncher(LocalLauncher):
         pin = reference if own else pinned(reference, image.get("RepoDigests") or [])
         base = f"sha256:{image['Id'].removeprefix('sha256:')}"
         return Running(Transport(name, pin, base, container.open, container.check), janitor.clean_up)
+
+    async def _run(
+        self, name: str, image: dict[str, Any], options: list[str], writable: list[str], mount: str = ""
+    ) -> None:
+        program = ["--entrypoint", "bash", image["Id"], "-c", FIRST_PROCESS]
+        await self._call("run", "--detach", "--name", name, *options, *program)
+        if image["Config"].get("User", "").partition(":")[0] not in {"", "0", "root"}:
+            await self._call("exec", "--user", "0", name, "bash", "-c", OPEN_UP, "bash", mount, *writable)
+
+    async def _fill(self, volume: str, mount: Mount, image: dict[str, Any], confinement: list[str]) -> None:
+        name = f"{volume}-mount"
+        await self._run(name, image, [*confinement, "--network", "none", "--volume", f"{volume}:{VOLUME}"], [VOLUME])
+        await fill(self._store, mount, Container(self._engine, name).open)
+        await self._call("kill", name)
 
     def _limits(self, spec: SandboxSpec) -> list[str]:
         limits, options = limits_of(spec, self._settings), []
@@ -152,43 +169,12 @@ class EngineLauncher(LocalLauncher):
         return options
 
 
-class ExecChannel(PipeChannel):
-    def __init__(self, process: asyncio.subprocess.Process) -> None:
-        assert process.stdin and process.stdout
-        super().__init__(process.stdout, process.stdin, self._kill)
-        self._process = process
-        self._reading = asyncio.Lock()  # it may be closed while a request waits on it
-
-    async def receive(self) -> bytes:
-        async with self._reading:
-            data = await super().receive()
-        if not data and ((status := await self._process.wait()) < 0 or status == ENGINE_FAULT):
-            raise StreamCut("the engine's client ended before the process did")
-        return data
-
-    async def _kill(self) -> None:
-        with suppress(ProcessLookupError):
-            self._process.kill()
-        async with self._reading:
-            while await super().receive():
-                pass
-        await self._process.wait()
-
-
 class Container:
     def __init__(self, engine: str, name: str) -> None:
         self._engine, self._name = engine, name
 
     async def open(self, argv: Sequence[str]) -> Channel:
-        process = await asyncio.create_subprocess_exec(
-            *(self._engine, "exec", "--interactive", self._name, *argv),
-            stdin=PIPE,
-            stdout=PIPE,
-            stderr=DEVNULL,
-            limit=CHUNK_BYTES,
-            start_new_session=True,
-        )
-        return ExecChannel(process)
+        return await ProcessChannel.open([self._engine, "exec", "--interactive", self._name, *argv])
 
     async def check(self) -> None:
         found, said = await run_program(self._engine, "container", "inspect", self._name, seconds=CALL_SECONDS)

@@ -11,8 +11,8 @@ from importlib.resources import files
 from typing import TypeVar
 
 from terminal_universe.errors import InfrastructureError, SetupError
-from terminal_universe.sandbox.protocol import SandboxBroken, SandboxLost
-from terminal_universe.sandbox.transport import CHUNK_BYTES, Channel, StreamCut, Transport
+from terminal_universe.sandbox.protocol import SandboxBroken, SandboxLost, SandboxSpec
+from terminal_universe.sandbox.transport import CHUNK_BYTES, Channel, StreamCut, Transport, mount_path, working_folders
 
 T = TypeVar("T")
 
@@ -97,8 +97,10 @@ class Exchange:
 
 
 class Link:
-    def __init__(self, transport: Transport, setup: str, *, fresh: bool) -> None:
-        self.workspace_usable = True
+    def __init__(self, transport: Transport, setup: str, spec: SandboxSpec, *, fresh: bool) -> None:
+        self.unusable: set[str] = set()
+        """The working folders that hold nothing, and that the image's user cannot write."""
+        self._mount_path, self._working_folders = mount_path(spec), working_folders(spec)
         self._transport, self._setup, self._fresh = transport, setup, fresh
         self._channel: Channel | None = None
         self._turn = asyncio.Lock()
@@ -152,14 +154,15 @@ class Link:
 
     async def _greet(self) -> Channel:
         program = encode("".join(map(inside, ["capture", "jobs", "network", "server"])))
-        hello = call("hello", self._transport.identity, "first" if self._fresh else "again", inside("shell"))
+        turn = "first" if self._fresh else "again"
+        hello = call("hello", self._transport.identity, turn, inside("shell"), self._mount_path, *self._working_folders)
         channel = await self._transport.open(["bash", "-c", f'LC_ALL=C IFS= read -rN{len(program)} tu; eval "$tu"'])
         try:
             exchange = Exchange(channel)
             await exchange.send(program)
             await exchange.request(self._setup + hello)
             await exchange.begin_reply()
-            identity, missing, workspace = [(await exchange.field()).decode(errors="replace") for _ in range(3)]
+            identity, missing, unusable = [(await exchange.field()).decode(errors="replace") for _ in range(3)]
             if missing:
                 raise SetupError("ImageUnfit", f"{self._transport.image} lacks tools that a sandbox needs:{missing}")
             if identity != self._transport.identity:
@@ -168,7 +171,7 @@ class Link:
         except BaseException:
             await channel.close()
             raise
-        self.workspace_usable, self._fresh = workspace == "usable", False
+        self.unusable, self._fresh = set(unusable.splitlines()).intersection(self._working_folders), False
         return channel
 
     def _ruined(self, error: BaseException) -> Exception:

@@ -3,14 +3,17 @@
 import asyncio
 from abc import abstractmethod
 from asyncio.subprocess import DEVNULL, PIPE
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from terminal_universe.config.sandbox import SandboxSettings
 from terminal_universe.sandbox.base import BaseLauncher, Key, key_of
 from terminal_universe.sandbox.protocol import SandboxLost, SandboxSpec
-from terminal_universe.sandbox.transport import Transport
+from terminal_universe.sandbox.transport import CHUNK_BYTES, PipeChannel, StreamCut, Transport
 from terminal_universe.store.folder import FolderStore
+
+ENGINE_FAULT = 125
 
 
 async def run_program(*argv: str, seconds: float) -> tuple[bool, str]:
@@ -28,6 +31,43 @@ async def run_program(*argv: str, seconds: float) -> tuple[bool, str]:
             process.kill()
             await process.wait()
     return process.returncode == 0, (errors if process.returncode else output).decode(errors="replace").strip()
+
+
+class ProcessChannel(PipeChannel):
+    def __init__(self, process: asyncio.subprocess.Process) -> None:
+        assert process.stdin and process.stdout
+        super().__init__(process.stdout, process.stdin, self._kill)
+        self._process = process
+        self._reading = asyncio.Lock()  # it may be closed while a request waits on it
+
+    @classmethod
+    async def open(cls, argv: Sequence[str], environment: Mapping[str, str] | None = None) -> "ProcessChannel":
+        return cls(
+            await asyncio.create_subprocess_exec(
+                *argv,
+                stdin=PIPE,
+                stdout=PIPE,
+                stderr=DEVNULL,
+                limit=CHUNK_BYTES,
+                env=environment,
+                start_new_session=True,
+            )
+        )
+
+    async def receive(self) -> bytes:
+        async with self._reading:
+            data = await super().receive()
+        if not data and ((status := await self._process.wait()) < 0 or status == ENGINE_FAULT):
+            raise StreamCut("the launcher's own program ended before the process did")
+        return data
+
+    async def _kill(self) -> None:
+        with suppress(ProcessLookupError):
+            self._process.kill()
+        async with self._reading:
+            while await super().receive():
+                pass
+        await self._process.wait()
 
 
 class Janitor:

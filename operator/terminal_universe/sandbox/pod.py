@@ -5,17 +5,29 @@ import random
 import time
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
+from functools import partial
 
 from terminal_universe.config.sandbox import SandboxSettings
 from terminal_universe.errors import InfrastructureError, SetupError
 from terminal_universe.kube.client import ApiError, Json, Kube
 from terminal_universe.kube.exec import ExecStream
 from terminal_universe.sandbox.base import BaseLauncher, Key, key_of
-from terminal_universe.sandbox.pod_spec import CONTAINER, NAME_LABEL, ending, lost, pod_for, statuses
+from terminal_universe.sandbox.mounting import fill
+from terminal_universe.sandbox.pod_spec import (
+    CONTAINER,
+    COPIER,
+    END_FILLER,
+    FILLER,
+    NAME_LABEL,
+    ending,
+    lost,
+    pod_for,
+    statuses,
+)
 from terminal_universe.sandbox.protocol import SandboxLost, SandboxSpec
 from terminal_universe.sandbox.references import pinned
 from terminal_universe.sandbox.session import Session
-from terminal_universe.sandbox.transport import Channel, Transport
+from terminal_universe.sandbox.transport import Channel, Transport, working_folders
 from terminal_universe.store.folder import FolderStore
 
 DEFAULT_IMAGE = "ubuntu:24.04"
@@ -33,7 +45,8 @@ class PodLauncher(BaseLauncher):
         super().__init__(settings, store)
         self._kube = kube
         self._runner_images = {settings.runner_image}
-        self._without_workspace: set[str] = set()
+        self._unusable: set[tuple[str, str]] = set()
+        """Each image with each working folder that it must be lent."""
 
     @property
     def description(self) -> str:
@@ -42,8 +55,8 @@ class PodLauncher(BaseLauncher):
     async def start(self, spec: SandboxSpec) -> Session:
         session = await super().start(spec)
         # Only root can make a missing /app. Whether an image's user is root shows only once it runs.
-        if not session.link.workspace_usable:
-            self._without_workspace |= {self._image(spec), session.image}
+        if folders := session.link.unusable:
+            self._unusable |= {(image, folder) for image in (self._image(spec), session.image) for folder in folders}
             return await super().start(spec)
         return session
 
@@ -55,10 +68,14 @@ class PodLauncher(BaseLauncher):
         copy_runner = spec.runner and image not in self._runner_images
         if copy_runner and not self._settings.runner_image:
             raise SetupError("NoRunner", f"tests cannot run on {image}: the setting sandbox.runnerImage is empty")
-        lend = image in self._without_workspace
-        manifest = pod_for(spec, self._settings, image, copy_runner=copy_runner, lend_workspace=lend)
+        lent = [folder for folder in working_folders(spec) if (image, folder) in self._unusable]
+        manifest = pod_for(spec, self._settings, image, copy_runner=copy_runner, lent=lent)
         await self._destroy(key_of(spec))
-        pod = await self._running(await self._admitted(spec, manifest))
+        pod = await self._admitted(spec, manifest)
+        if spec.mount:
+            await self._running(pod, FILLER)
+            await fill(self._store, spec.mount, partial(self._exec, pod, FILLER), END_FILLER)
+        pod = await self._running(pod, CONTAINER)
         for status in statuses(pod).values():
             if status["image"] == self._settings.runner_image:
                 self._runner_images.add(pinned(status["image"], [_image_id(status)]))
@@ -72,14 +89,14 @@ class PodLauncher(BaseLauncher):
             except ApiError as error:
                 if "being terminated" in error.message or error.status == 404:
                     raise SandboxLost("SandboxGone", f"the namespace is gone: {error}") from error
-                elif error.status in {400, 401, 403, 422} and not _will_pass(error.message):
+                if error.status in {400, 401, 403, 422} and not _will_pass(error.message):
                     raise SetupError("PodRefused", f"the cluster refuses a sandbox's pod: {error}") from error
-                elif error.status not in {403, 409, 429}:
+                if error.status not in {403, 409, 429}:
                     raise
             await asyncio.sleep(pause * random.uniform(0.5, 1))
             pause = min(2 * pause, 5)
 
-    async def _running(self, pod: Json) -> Json:
+    async def _running(self, pod: Json, container: str) -> Json:
         name, uid, scheduled = pod["metadata"]["name"], pod["metadata"]["uid"], None
         async with aclosing(self._states(pod)) as states:
             async for state in states:
@@ -87,7 +104,7 @@ class PodLauncher(BaseLauncher):
                     break
                 if fault := lost(state):
                     raise fault
-                if _has_started(state):
+                if _has_started(state, container):
                     return state
                 if "nodeName" in state["spec"]:
                     scheduled = scheduled or time.monotonic()
@@ -129,16 +146,18 @@ class PodLauncher(BaseLauncher):
                 raise
         return None
 
-    def _transport(self, spec: SandboxSpec, pod: Json) -> Transport:
-        name, uid, status = pod["metadata"]["name"], pod["metadata"]["uid"], statuses(pod)[CONTAINER]
+    async def _exec(self, pod: Json, container: str, argv: Sequence[str]) -> Channel:
+        namespace, name = pod["metadata"]["namespace"], pod["metadata"]["name"]
+        try:
+            return await ExecStream.open(self._kube, namespace, name, container, argv)
+        except ApiError as error:
+            if error.status == 403:
+                raise SetupError("PodRefused", f"this account may not run commands in pods: {error}") from error
+            raise
 
-        async def open_stream(argv: Sequence[str]) -> Channel:
-            try:
-                return await ExecStream.open(self._kube, spec.owner.namespace, name, CONTAINER, argv)
-            except ApiError as error:
-                if error.status == 403:
-                    raise SetupError("PodRefused", f"this account may not run commands in pods: {error}") from error
-                raise
+    def _transport(self, spec: SandboxSpec, pod: Json) -> Transport:
+        uid, status = pod["metadata"]["uid"], statuses(pod)[CONTAINER]
+        open_stream = partial(self._exec, pod, CONTAINER)
 
         async def check() -> None:
             _alive(spec, await self._if_there("GET", pod))
@@ -163,7 +182,7 @@ def _will_pass(refusal: str) -> bool:
     return any(words in refusal for words in ("exceeded quota", "status unknown for quota", "service account"))
 
 
-def _has_started(pod: Json) -> bool:
+def _has_started(pod: Json, container: str) -> bool:
     for name, status in statuses(pod).items():
         image, waiting, ended = status["image"], status["state"].get("waiting"), status["state"].get("terminated")
         if waiting and waiting.get("reason") in PULL_FAULTS:
@@ -173,8 +192,8 @@ def _has_started(pod: Json) -> bool:
             raise SetupError("ImageUnavailable", f"the image {image} cannot be pulled: {message}")
         if ended and (ended["exitCode"] or name == CONTAINER):
             said = ended.get("message") or f"it ended with status {ended['exitCode']}"
-            if ended["exitCode"] in {137, 255} or (ended["exitCode"] == 128 and "exec" not in said):
+            if ended["exitCode"] in {137, 143, 255} or (ended["exitCode"] == 128 and "exec" not in said):
                 raise SandboxLost("SandboxDisrupted", f"the node could not start {image}: {said}")
-            needs = "bash" if name == CONTAINER else "the test runner"
+            needs = "the test runner" if name == COPIER else "bash"
             raise SetupError("ImageUnfit", f"{image} must have {needs}, and could not be started: {said}")
-    return bool(pod["status"].get("phase") == "Running")
+    return "running" in statuses(pod).get(container, {}).get("state", {})

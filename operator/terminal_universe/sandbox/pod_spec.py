@@ -3,7 +3,8 @@
 from terminal_universe.config.sandbox import SandboxSettings
 from terminal_universe.errors import SetupError, UniverseError
 from terminal_universe.kube.client import Json
-from terminal_universe.sandbox.protocol import RUNNER, WORKSPACE, SandboxBroken, SandboxLost, SandboxSpec
+from terminal_universe.sandbox.mounting import VOLUME
+from terminal_universe.sandbox.protocol import RUNNER, SandboxBroken, SandboxLost, SandboxSpec
 from terminal_universe.sandbox.transport import FIRST_PROCESS, STATE, limits_of
 
 API_VERSION = "terminaluniverse.dev/v1alpha1"
@@ -16,21 +17,22 @@ GRACE_SECONDS = 1
 POD_FIRST_PROCESS = f"trap 'exit 143' TERM; printf init >/proc/self/comm; {FIRST_PROCESS}"
 CONTAINER = "sandbox"
 COPIER = "runner"
+FILLER = "mount"
+FILLER_PROCESS = f"trap 'exit 0' USR1; {POD_FIRST_PROCESS}"
+END_FILLER = "while kill -USR1 1; do sleep 0.1; done"
 OWN_DISK_LIMIT = ("ephemeral local storage usage exceeds", "exceeded its local ephemeral storage limit", "EmptyDir")
 QUANTITY_UNITS = {"m": 1e-3, "k": 1e3, "M": 1e6, "G": 1e9, "Ki": 2**10, "Mi": 2**20, "Gi": 2**30, "": 1}
 
 
-def pod_for(
-    spec: SandboxSpec, settings: SandboxSettings, image: str, *, copy_runner: bool, lend_workspace: bool
-) -> Json:
+def pod_for(spec: SandboxSpec, settings: SandboxSettings, image: str, *, copy_runner: bool, lent: list[str]) -> Json:
     """It holds no network settings: their credentials reach the sandbox over its stream."""
-    mounts = [{"name": "state", "mountPath": STATE}]
-    if lend_workspace:
-        mounts.append({"name": "workspace", "mountPath": WORKSPACE})
+    mounts: list[Json] = [{"name": "state", "mountPath": STATE}]
+    mounts += [{"name": f"lent-{number}", "mountPath": folder} for number, folder in enumerate(lent)]
     common = {"imagePullPolicy": "IfNotPresent", "resources": _resources(spec, settings)}
     container: Json = {"name": CONTAINER, "image": image, "command": ["bash", "-c", POD_FIRST_PROCESS], **common}
     container["volumeMounts"] = mounts  # no workingDir: a command that removed it would defeat each later exec
     pod: Json = {
+        "initContainers": [],
         "containers": [container],
         "restartPolicy": "Never",
         "automountServiceAccountToken": False,
@@ -45,12 +47,18 @@ def pod_for(
     }
     if settings.pod.runtime_class_name:
         pod["runtimeClassName"] = settings.pod.runtime_class_name
+
+    def prepare(name: str, source: str, script: str, path: str) -> None:
+        """A volume that an init container writes, and the sandbox can only read."""
+        writer = {"name": name, "image": source, "command": ["bash", "-c", script], **common}
+        pod["initContainers"].append(writer | {"volumeMounts": [{"name": name, "mountPath": VOLUME}]})
+        mounts.append({"name": name, "mountPath": path, "readOnly": True})
+
     if copy_runner:
-        copy = {"name": COPIER, "image": settings.runner_image, **common}
-        copy["command"] = ["bash", "-c", f"cp -a {RUNNER}/* /copy/"]
-        pod["initContainers"] = [copy | {"volumeMounts": [{"name": "runner", "mountPath": "/copy"}]}]
-        container["volumeMounts"] = [*mounts, {"name": "runner", "mountPath": RUNNER, "readOnly": True}]
-    pod["volumes"] = [{"name": mount["name"], "emptyDir": {}} for mount in container["volumeMounts"]]
+        prepare(COPIER, settings.runner_image, f"cp -a {RUNNER}/* {VOLUME}/", RUNNER)
+    if spec.mount:
+        prepare(FILLER, image, FILLER_PROCESS, spec.mount.path)
+    pod["volumes"] = [{"name": mount["name"], "emptyDir": {}} for mount in mounts]
     owner = spec.owner
     metadata = {
         "generateName": f"{spec.name}-",  # so that a successor need not wait for this pod to disappear
@@ -88,7 +96,7 @@ def _quantity(text: str) -> float:
 def statuses(pod: Json) -> dict[str, Json]:
     """Our containers' by name, each with the image that was asked for. A webhook may have added others."""
     containers = [*pod["spec"].get("initContainers", []), *pod["spec"]["containers"]]
-    images = {found["name"]: found["image"] for found in containers if found["name"] in {CONTAINER, COPIER}}
+    images = {found["name"]: found["image"] for found in containers if found["name"] in {CONTAINER, COPIER, FILLER}}
     reported = [*pod["status"].get("initContainerStatuses", []), *pod["status"].get("containerStatuses", [])]
     return {found["name"]: found | {"image": images[found["name"]]} for found in reported if found["name"] in images}
 

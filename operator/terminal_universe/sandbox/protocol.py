@@ -39,6 +39,18 @@ class Owner:
 
 
 @dataclass(frozen=True)
+class Mount:
+    """What a stored snapshot holds below WORKSPACE, shown read-only. The snapshot may be of any base.
+
+    No snapshot of the sandbox holds it. If the sandbox moves it away from `path`, `snapshot` raises SandboxBroken.
+    """
+
+    snapshot: str
+    path: str
+    """A folder below WORKSPACE."""
+
+
+@dataclass(frozen=True)
 class SandboxSpec:
     name: str
     """A DNS label, the same for the same attempt, so that a crash between starting and noting it leaks nothing."""
@@ -51,6 +63,7 @@ class SandboxSpec:
     """Whether the test runner must be at RUNNER."""
     snapshots: bool = False
     """Whether `snapshot` may be called. That costs a scan of the filesystem before the first command."""
+    mount: Mount | None = None
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Restoring a snapshot. Its layers are merged here into one archive, so that no layer's tools unpack the next."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
 
 from terminal_universe.sandbox.archive import BLOCK, Entry, ancestors, archived_size, checked, header_of, unfit
@@ -23,7 +23,7 @@ class Plan:
     archive_bytes: int
 
 
-def plan_of(indexes: list[Index]) -> Plan:
+def plan_of(indexes: list[Index], wanted: Callable[[Entry], bool]) -> Plan:
     """Takes the newest layer first. Nothing is written below a link, so a path means the place that it names."""
     deleted: set[str] = set()
     written: dict[str, Entry] = {}
@@ -32,7 +32,7 @@ def plan_of(indexes: list[Index]) -> Plan:
         kept = {
             entry.path
             for entry in index.entries
-            if entry.path not in written and not (deleted and _within(entry.path, deleted))
+            if wanted(entry) and entry.path not in written and not (deleted and _within(entry.path, deleted))
         }
         layer = _relinked(index.entries, kept)
         layers.append(layer)
@@ -89,21 +89,24 @@ def _relinked(entries: list[Entry], kept: set[str]) -> list[tuple[int, Entry | N
 class Upload:
     def __init__(self, store: FolderStore, digest: str, chain: list[Snapshot], plan: Plan) -> None:
         self._store, self._digest, self._chain, self._plan = store, digest, chain, plan
+        self.archive_bytes = plan.archive_bytes
 
     @classmethod
-    async def prepare(cls, store: FolderStore, digest: str, newest: Snapshot) -> "Upload":
+    async def prepare(
+        cls, store: FolderStore, digest: str, newest: Snapshot, wanted: Callable[[Entry], bool]
+    ) -> "Upload":
         chain = [newest]
         while parent := chain[-1].parent:
             chain.append(await load_snapshot(store, parent))
         indexes = [await load_index(store, snapshot) for snapshot in chain]
-        return cls(store, digest, chain[::-1], await asyncio.to_thread(plan_of, indexes))
+        return cls(store, digest, chain[::-1], await asyncio.to_thread(plan_of, indexes, wanted))
 
     async def talk(self, exchange: Exchange) -> None:
         exchange.silence_seconds = BULK_SILENCE_SECONDS
         plan = self._plan
         request = call("extract", self._digest, len(plan.deletions), len(plan.folders), plan.archive_bytes)
         await exchange.request(request, plan.deletions, plan.folders)
-        async for chunk in self._archive():
+        async for chunk in self.archive():
             await exchange.send(chunk)
         await exchange.end_payload()
         await exchange.begin_reply()
@@ -112,7 +115,7 @@ class Upload:
             said = complaints[:300].decode(errors="replace")
             raise SandboxBroken("BadSnapshot", f"the snapshot cannot be restored: {said}")
 
-    async def _archive(self) -> AsyncIterator[bytes]:
+    async def archive(self) -> AsyncIterator[bytes]:
         batch = bytearray()
         for snapshot, layer in zip(self._chain, self._plan.layers, strict=True):
             contents = Contents(self._store, snapshot)

@@ -10,7 +10,7 @@ from typing import Literal
 
 from terminal_universe.config.sandbox import SandboxSettings
 from terminal_universe.errors import InfrastructureError, SetupError
-from terminal_universe.sandbox.archive import OUTSIDE, unfit
+from terminal_universe.sandbox.archive import OUTSIDE, ancestors, unfit
 from terminal_universe.sandbox.jobs import Job, Outcome
 from terminal_universe.sandbox.link import Link, call, inside
 from terminal_universe.sandbox.network import Network
@@ -25,7 +25,7 @@ from terminal_universe.sandbox.protocol import (
 from terminal_universe.sandbox.restoring import Upload
 from terminal_universe.sandbox.saving import Download, changes_between, too_large
 from terminal_universe.sandbox.snapshots import Snapshot, load_snapshot, save_index
-from terminal_universe.sandbox.transport import CHUNK_BYTES, Channel, Transport
+from terminal_universe.sandbox.transport import CHUNK_BYTES, Channel, Transport, mount_path
 from terminal_universe.store.folder import FolderStore
 
 NUL_REFUSAL = b"bash: a command cannot hold a NUL byte\n"
@@ -33,6 +33,7 @@ STDERR_CAP = (2**15, 2**15)
 FILE_SECONDS = 300
 SCAN_SECONDS = 1800
 LISTING_BYTES_PER_FILE = 512
+MOUNT_MOVED = 90
 ERRNOS = {os.strerror(code).encode(): code for code in errno.errorcode}
 
 
@@ -43,9 +44,10 @@ class Session:
         self._transport, self._settings, self._store = transport, settings, store
         self._network = Network(settings.network)
         self._snapshots, self._fresh = spec.snapshots, fresh
+        self._mount_path = mount_path(spec)
         self._marked = False
         self._parent: str | None = None
-        self.link = Link(transport, self._network.setup() if spec.network else "", fresh=fresh)
+        self.link = Link(transport, self._network.setup() if spec.network else "", spec, fresh=fresh)
 
     @property
     def identity(self) -> str:
@@ -104,7 +106,10 @@ class Session:
         if newest.base != self._transport.base and not same_digest:
             made_on, here = f"{newest.image} ({newest.base})", f"{self.image} ({self._transport.base})"
             raise SetupError("BaseMismatch", f"the snapshot was made on {made_on}, and cannot be laid over {here}")
-        upload = await Upload.prepare(self._store, snapshot, newest)
+        made = {self._mount_path, *ancestors(self._mount_path)}  # by the runtime, so tar may not set their modes
+        upload = await Upload.prepare(
+            self._store, snapshot, newest, lambda entry: entry.kind != "folder" or entry.path not in made
+        )
         await self.link.exchange(upload.talk)
         self._parent, self._marked = snapshot, False
         if self._transport.overlays:
@@ -148,11 +153,13 @@ class Session:
         overlays = self._transport.overlays
         skipped = [*(path for path in OUTSIDE if path.count("/") == 1), *(overlays.lent if overlays else [])]
         max_bytes = max(self._settings.snapshot_files * LISTING_BYTES_PER_FILE, 2**24)
-        text = f"{call('set', '--', action, *skipped)}; {inside('listing')}"
+        text = f"{call('set', '--', action, self._mount_path, *skipped)}; {inside('listing')}"
         job = Job("script", text, b"", [(max_bytes, 0), STDERR_CAP], SCAN_SECONDS, None, bytes, 0)
         outcome = await self.link.exchange(job.talk)
         if outcome.outputs[0].left_out:
             raise too_large(self._settings)
+        if outcome.exit_code == MOUNT_MOVED:
+            raise SandboxBroken("MountMoved", f"the read-only {self._mount_path} was moved from its place")
         if outcome.exit_code != 0:
             await self._transport.check()
             said = self._network.mask(outcome.outputs[1].joined())[:300].decode(errors="replace")

@@ -9,7 +9,7 @@ from terminal_universe.api.resources import Resources
 from terminal_universe.config.sandbox import SandboxSettings
 from terminal_universe.errors import InfrastructureError
 from terminal_universe.sandbox.overlays import Overlays
-from terminal_universe.sandbox.protocol import PRIVATE, SandboxSpec, Stream
+from terminal_universe.sandbox.protocol import PRIVATE, WORKSPACE, SandboxSpec, Stream
 
 STATE = f"{PRIVATE}/state"
 CHUNK_BYTES = 2**20
@@ -62,6 +62,15 @@ class PipeChannel:
         if not self._writer.transport.is_closing():
             self._writer.transport.abort()
         await self._end()
+
+
+def mount_path(spec: SandboxSpec) -> str:
+    return spec.mount.path if spec.mount else ""
+
+
+def working_folders(spec: SandboxSpec) -> list[str]:
+    """What a runtime makes for root alone if the image lacks it, though the image's user must write there."""
+    return sorted({WORKSPACE, mount_path(spec).rpartition("/")[0] or WORKSPACE})
 
 
 def limits_of(spec: SandboxSpec, settings: SandboxSettings) -> Resources:

@@ -17,6 +17,7 @@ from terminal_universe.models.protocol import Model
 from terminal_universe.sandbox.protocol import (
     WORKSPACE,
     Launcher,
+    Mount,
     Owner,
     Sandbox,
     SandboxBroken,

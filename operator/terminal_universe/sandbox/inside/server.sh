@@ -60,9 +60,9 @@ release() {
   echo 1<>"$state/busy.$BASHPID"
 }
 
-# hello IDENTITY first|again SHELL_TEXT
+# hello IDENTITY first|again SHELL_TEXT MOUNT_OR_EMPTY WORKING_FOLDER...
 hello() {
-  local found='' tool missing='' workspace=usable
+  local found='' tool missing='' folder unusable=''
   if [[ $2 == first && ! -e $state/identity ]]; then
     for tool in cat comm dd find head mkfifo rm sleep sort tail tar xargs; do
       type -P "$tool" >/dev/null || missing+=" $tool"
@@ -71,11 +71,14 @@ hello() {
     echo "$BASHPID" >"$state/server"
     in_charge=yes next_slot=0
     [[ -d /app ]] || mkdir /app
-    [[ -w /app || $(find /app -mindepth 1 -print -quit) ]] || workspace=unusable
+    for folder in "${@:5}"; do
+      [[ -w $folder || $(find "$folder" -path "$4" -prune -o \( ! -type d -o -writable \) -print -quit) ]] ||
+        unusable+=$folder$'\n'
+    done
   fi
   read -r found <"$state/identity"
   [[ -p $state/bell && -p $state/go ]] && exec {bell}<>"$state/bell" {go}<>"$state/go" || found=
-  printf "%s$token" '' "$found" "$missing" "$workspace"
+  printf "%s$token" '' "$found" "$missing" "$unusable"
 }
 
 ping() {
