@@ -97,6 +97,17 @@ def test_a_file_that_the_agent_may_have_made_is_not_of_the_start(making):
     assert "/app/made.txt" not in replay_of(mini((making, ""), ("cat made.txt", "x\n"), ("ls", "made.txt\n"))).files
 
 
+@pytest.mark.parametrize(
+    "making", ["mkdir -p site", "npx create-next-app site --use npm", "cd $DIR; mkdir site", "git clone host:site.git"]
+)
+def test_a_file_in_a_folder_that_the_agent_made_is_not_of_the_start(making):
+    assert replay_of(mini((making, ""), ("cat site/a.py", "x\n"))).files == {}
+
+
+def test_a_subshell_moves_nobody_else():
+    assert placed(replay_of(mini(("(cd src && make); echo ---; head -1 a.py", "---\na\n"))), A) == {1: "a"}
+
+
 def test_listings_show_files_but_not_folders():
     result = replay_of(
         mini(("ls -R", ".:\nREADME.md\nshop.egg-info\nsrc\n\n./src:\na.py\n"), ("find .git -type f", ".git/HEAD\n"))

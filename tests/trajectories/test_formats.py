@@ -169,6 +169,14 @@ def test_gemini_clis_root_is_found_from_its_hash():
     assert transcripts.replay_of(document).root == "/home/me/shop"
 
 
+def test_a_message_that_cannot_be_placed_is_noted_and_its_command_ends_trust():
+    document = transcripts.mini(("sed -i 1d shop.py", ""), ("head -1 shop.py", "second\n"))
+    document["messages"][1]["role"] = "robot"
+    result = transcripts.replay_of(document)
+    assert (result.requests, transcripts.placed(result, PATH)) == ([REQUEST], {})
+    assert result.notes == ["messages with an unknown role were skipped: 'robot'"]
+
+
 def test_the_origin_is_kept_and_the_gold_patch_is_not():
     seed = seed_from_row(Row("test", value=FORMATS["OpenHands events"]))
     assert seed.origin.commit == "abc"

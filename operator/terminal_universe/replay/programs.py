@@ -151,8 +151,11 @@ def _run_tool(workspace: Workspace, name: str, arguments: list[str]) -> None:
         if not named or any("/" in word or word == "." for word in operands if word not in named):
             workspace.mark("/", Mark.CHANGED)
     elif any(map(MAKING.fullmatch, [name, *operands[:2]])):
-        target = workspace.resolve(operands[-1]) if operands and not MAKING.fullmatch(operands[-1]) else None
-        workspace.mark(target or workspace.cwd or "/", Mark.REPLACED)
+        targets = [word for word in operands if not MAKING.fullmatch(word)]
+        for word in targets:
+            workspace.mark_new_folder(word)
+        if not targets:
+            workspace.mark(workspace.cwd or "/", Mark.REPLACED)
     elif name not in CHECKERS and not dry:
         for word in operands:
             if names.looks_like_a_file(word) or (

@@ -94,16 +94,15 @@ def _proven(sheet: Sheet, unplaced: list[tuple[Run, int, Fidelity]], blob_ids: l
         texts = [lines[number][0] for number in range(1, len(lines) + 1)]
         if GARBLED.search("".join(texts)):
             continue
-        # A size is weak proof, so it only chooses among readings of a file that was seen to its end.
-        faithful = len(lines) == sheet.total and all(
-            line[2] <= Fidelity.NO_CR or "  " not in line[0] or not blob_ids for line in lines.values()
-        )
+        trimmed = any(line[2] is Fidelity.SCREEN for line in lines.values())
         for blanks, ending, newline in product((0, 1, 2), ("", "\r"), (True, False)):
             final = [text + ending for text in texts + [""] * blanks]
             final[-1] = final[-1] if newline else final[-1].removesuffix(ending)
             data = ("\n".join(final) + "\n" * newline).encode()
             blob = hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
-            sized = faithful and not blanks and len(data) == sheet.size and sheet.final_newline in (None, newline)
+            # A size is weak proof: the file must have been seen to its end, and lost blanks could pass for endings.
+            sized = len(data) == sheet.size and len(final) == sheet.total and sheet.final_newline in (None, newline)
+            sized = sized and not (trimmed and (ending or not newline))
             if (newline or final[-1]) and (blob.startswith(tuple(blob_ids)) or sized):
                 steps = {n: (text, lines[min(n, len(lines))][1], Fidelity.EXACT) for n, text in enumerate(final, 1)}
                 return RecoveredFile(list(_spans(steps)), len(final), True, newline, blob_ids, endings_seen=True)

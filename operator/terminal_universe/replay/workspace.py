@@ -59,6 +59,11 @@ def _folder_and_above(folder: str) -> tuple[str, ...]:
     return (*(folder[:end] for end in reversed(ends)), "/")
 
 
+@lru_cache(maxsize=1024)
+def _folder_keys(folder: str) -> tuple[str, ...]:
+    return (*_folder_and_above(folder), *(f"{name}/" for name in folder.split("/") if name))
+
+
 class Workspace:
     def __init__(self, root: str, *, starts_clean: bool) -> None:
         self.root = root
@@ -122,6 +127,13 @@ class Workspace:
     def is_inside(self, path: str) -> bool:
         return path.startswith(self._prefix)
 
+    def mark_new_folder(self, word: str) -> None:
+        """Whatever turns up in this folder may be new. If where it lies is not known, that goes for its name."""
+        if path := self.resolve(word):
+            self.mark(path, Mark.REPLACED)
+        elif name := word.strip("/.").rpartition("/")[2]:
+            self.mark(f"{name}/", Mark.REPLACED)
+
     def knows(self, path: str | None) -> bool:
         return path in self.files or path in self.only_named
 
@@ -157,7 +169,10 @@ class Workspace:
         return file
 
     def _marks_on(self, path: str) -> list[tuple[int, Mark]]:
-        keys = self._marks.keys() & (path, path.rpartition("/")[2], *ancestors(path)) if self._marks else ()
+        if not self._marks:
+            return []
+        folder, _, name = path.rpartition("/")
+        keys = self._marks.keys() & (path, name, *_folder_keys(folder))
         return [(clock, mark) for key in keys for mark, clock in self._marks[key].items()]
 
     def _may_be_new(self, path: str) -> bool:
@@ -196,7 +211,7 @@ class Workspace:
         file.clock = self._clock
 
     def mark(self, key: str, mark: Mark) -> None:
-        """The key is a folder's absolute path, or a bare name."""
+        """The key is an absolute path, a file's bare name, or a folder's bare name and a slash."""
         self._clock += 1
         self._removed_folders |= mark is Mark.REMOVED
         self._marks.setdefault(key, {})[mark] = self._clock

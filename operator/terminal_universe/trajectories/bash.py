@@ -67,6 +67,7 @@ class Pipeline:
     """`&&`, `||`, or `;` at the start of a list."""
     tangled: bool = False
     """In a loop, branch, group or substitution, or in the background: how often it ran, and when, is not known."""
+    in_subshell: bool = False
 
 
 def unescape(text: str) -> str:
@@ -149,7 +150,7 @@ class _Parser:
         if self.commands[0].words or self.commands[0].redirects or len(self.commands) > 1:
             piped_group = not self.commands[0].words and len(self.commands) > 1
             tangled = bool(self.depth or self.parentheses or self.nesting or piped_group)
-            self.found.append(Pipeline(self.commands, self.after, tangled))
+            self.found.append(Pipeline(self.commands, self.after, tangled, bool(self.parentheses or self.nesting)))
         self.commands, self.after = [Command()], after
 
     def _command_word(self) -> None:

@@ -40,7 +40,13 @@ def read_trajectory(row: Row) -> Trajectory:
     root = posixpath.normpath("/" + _root(transcript, events).replace("\\", "/").lstrip("/"))
     requests = [request for prompt in transcript.prompts if (request := request_in(prompt))]
     return Trajectory(
-        transcript.format, root, requests, events, transcript.origin, _starts_clean(transcript), decoded.notes
+        transcript.format,
+        root,
+        requests,
+        events,
+        transcript.origin,
+        _starts_clean(transcript),
+        decoded.notes + transcript.notes,
     )
 
 

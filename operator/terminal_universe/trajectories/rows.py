@@ -98,7 +98,7 @@ def _diagnose(error: Exception) -> tuple[str, str]:
 
 def _ran_out(error: json.JSONDecodeError) -> bool:
     rest = error.doc[error.pos : error.pos + 16].strip()
-    return error.msg.startswith("Unterminated") or (len(rest) < 10 and not rest.endswith(("}", "]")))
+    return error.msg.startswith("Unterminated") or (error.pos > 0 and len(rest) < 10 and not rest.endswith(("}", "]")))
 
 
 def too_large(place: str, limit: int) -> Fault:

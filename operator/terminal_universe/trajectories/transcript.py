@@ -46,6 +46,7 @@ class Transcript:
     """It ran on somebody's own checkout, which may hold uncommitted work."""
     final_diff: str = ""
     """The scaffold's own diff of the workspace when the run ended."""
+    notes: list[str] = field(default_factory=list)
     _waiting: dict[str, Call] = field(default_factory=dict)
 
     def call(self, key: object, name: object, arguments: object, cwd: str | None = None) -> Call:

@@ -83,8 +83,8 @@ def run(workspace: Workspace, words: list[str], ok: bool | None) -> None:
             _restore(workspace, path, ok)
     elif name == "clone" and given.operands:
         target = given.operands[-1].rstrip("/").removesuffix(".git")
-        target = target.rpartition("/")[2] if ":" in target else target
-        workspace.mark(workspace.resolve(target) or "/", Mark.REPLACED)
+        target = re.split("[:/]", target)[-1] if ":" in target or len(given.operands) == 1 else target
+        workspace.mark_new_folder(target)
     else:
         workspace.commit_is_start = False
         workspace.mark("/", Mark.REPLACED)

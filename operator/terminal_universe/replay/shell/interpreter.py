@@ -55,14 +55,17 @@ def run(workspace: Workspace, shell: Shell) -> None:
 
 
 def _follow_folders(workspace: Workspace, parts: list[Part]) -> str | None:
-    cwd = workspace.cwd
-    for part in parts:
+    cwd = outside = workspace.cwd
+    for previous, part in zip([None, *parts], parts, strict=False):
+        if previous and previous.pipeline.in_subshell and not part.pipeline.in_subshell:
+            cwd = outside
         part.cwd, (program, *arguments) = cwd, part.commands[0]
         if program in ("cd", "pushd", "popd") and part.ran is not False:
             target = arguments[0] if program != "popd" and len(arguments) == 1 and arguments[0] != "-" else ""
             moved = workspace.resolve(target, cwd) if cwd or target.startswith("/") else None
             cwd = moved if part.ok or moved == cwd else None
-    return cwd
+        outside = outside if part.pipeline.in_subshell else cwd
+    return outside
 
 
 def _only_looks(part: Part) -> bool:

@@ -1,5 +1,6 @@
 """Commands that change files in ways that can be followed. `ok` is True only if the command surely did its work."""
 
+import fnmatch
 import re
 from collections.abc import Callable
 
@@ -141,8 +142,10 @@ def _remove(workspace: Workspace, word: str, ok: bool | None) -> None:
     path = workspace.resolve(word)
     if not path or not ok:
         workspace.may_have_removed = True
-        if workspace.knows(path):
-            workspace.file(path or "").present = False
+        pattern = "*/" + word.rpartition("/")[2].replace(UNKNOWN, "*")
+        for known in [path] if path else fnmatch.filter(workspace.changed, pattern):
+            if workspace.knows(known):
+                workspace.file(known).present = False
     elif path in workspace.folders or not (workspace.knows(path) or names.looks_like_a_file(path)):
         workspace.mark(path, Mark.REMOVED)
     else:
@@ -166,10 +169,9 @@ def _touch(workspace: Workspace, arguments: list[str], _: str | None, ok: bool |
 
 def _mkdir(workspace: Workspace, arguments: list[str], _: str | None, ok: bool | None) -> None:
     for word in options.parse(arguments, "m").operands:
-        path = workspace.resolve(word.partition(UNKNOWN)[0])
-        if path and path not in workspace.folders:
-            workspace.mark(path, Mark.REPLACED)
-            workspace.folders.add(path)
+        if (path := workspace.resolve(known := word.partition(UNKNOWN)[0])) not in workspace.folders:
+            workspace.mark_new_folder(known)
+            workspace.folders.update([path] if path else [])
 
 
 def _ln(workspace: Workspace, arguments: list[str], _: str | None, ok: bool | None) -> None:

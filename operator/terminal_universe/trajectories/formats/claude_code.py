@@ -2,6 +2,7 @@
 
 import re
 
+from terminal_universe.trajectories.bash import UNKNOWN
 from terminal_universe.trajectories.formats.messages import Conversation
 from terminal_universe.trajectories.transcript import Json, Origin, Transcript, as_object, dig, objects, string, text_of
 
@@ -27,6 +28,8 @@ def read(document: object) -> Transcript | None:
     )
     transcript = Transcript("claude-code", cwd=first("cwd"), origin=origin, interactive=True)
     conversation = Conversation(transcript)
+    # In some releases subagents share one shell, and a record tells where it stood later, not where the call ran.
+    shared_shell = len({string(turn.get("cwd")) for turn in turns if _is_delegated(turn)}) > 1
     seen: set[str] = set()
     for record in records:
         if key := string(record.get("uuid")):
@@ -34,6 +37,8 @@ def read(document: object) -> Transcript | None:
                 continue
             seen.add(key)
         conversation.cwd = string(record.get("cwd")) if "sessionId" in record else None
+        if shared_shell and _is_delegated(record):
+            conversation.cwd = UNKNOWN
         asked = len(transcript.prompts)
         _add(conversation, record)
         if record.get("isMeta") or record.get("isCompactSummary") or (mixed and _is_delegated(record)):

@@ -37,14 +37,17 @@ def read(document: object) -> Transcript | None:
                 transcript.cwd = workspace[1].strip()
         for call in objects(message.get("toolCalls")):  # Withdrawn or not, they ran.
             _add_call(transcript, call)
-    transcript.cwd = transcript.cwd or _hashed_folder(transcript, str(records[0]["projectHash"]))
+    transcript.cwd = transcript.cwd or _project_folder(transcript, str(records[0]["projectHash"]))
     return transcript
 
 
-def _hashed_folder(transcript: Transcript, digest: str) -> str | None:
-    """The project's folder is recorded only as its SHA-256, so the folders that the calls mention are tried."""
+def _project_folder(transcript: Transcript, digest: str) -> str | None:
+    """The project's folder is recorded only as its SHA-256, but results give full paths."""
     for call in transcript.calls:
-        for path in ABSOLUTE_PATH.findall(f"{call.arguments.get('file_path')} {(call.result or '')[:500]}"):
+        named = str(call.arguments.get("file_path"))
+        for path in ABSOLUTE_PATH.findall(f"{named} {(call.result or '')[:500]}"):
+            if path.rstrip(".").endswith(f"/{named}"):
+                return str(path.rstrip(".").removesuffix(f"/{named}"))
             for folder in map(str, (PurePosixPath(path), *PurePosixPath(path).parents)):
                 if hashlib.sha256(folder.encode()).hexdigest() == digest:
                     return folder

@@ -9,7 +9,7 @@ LIST_KEYS = ("messages", "conversations", "conversation", "trajectory", "history
 ROLES = {
     **dict.fromkeys(("user", "human"), "user"),
     **dict.fromkeys(("assistant", "ai", "gpt", "model", "agent"), "assistant"),
-    **dict.fromkeys(("tool", "function", "observation", "function_response", "toolResult"), "tool"),
+    **dict.fromkeys(("tool", "function", "observation", "function_response", "toolresult"), "tool"),
     **dict.fromkeys(("system", "developer"), "system"),
     "function_call": "function_call",
 }
@@ -74,7 +74,10 @@ class Conversation:
         text = text_of(content)
         if results or self._answer_text_calls(text):
             return
-        if self.transcript.calls and not self.transcript.interactive and is_observation(text):
+        calls = self.transcript.calls
+        if text.startswith("<returncode>") and (not calls or calls[-1].result is not None):
+            self.transcript.call(None, "earlier_work", {}).result = text  # A command ran, but which is not on record.
+        elif calls and not self.transcript.interactive and is_observation(text):
             self.transcript.answer(None, text)
         elif text.strip():
             self.transcript.prompts.append(text)
@@ -94,7 +97,7 @@ class Conversation:
 
 
 def role_of(message: Json) -> str | None:
-    return ROLES.get(str(message.get("role") or message.get("from")))
+    return ROLES.get(str(message.get("role") or message.get("from")).strip().lower())
 
 
 def _messages_of(document: object) -> list[Json]:
@@ -124,6 +127,9 @@ def read(document: object) -> Transcript | None:
         transcript.format = "mini-swe-agent"
     transcript.cwd = string(dig(document, "info", "config", "environment", "cwd"))
     transcript.final_diff = submission
+    roles = {ascii(m.get("role") or m.get("from")) for m in messages if not role_of(m) and m.keys() & {"role", "from"}}
+    if unknown := sorted(roles - {"'exit'"}):
+        transcript.notes.append(f"messages with an unknown role were skipped: {', '.join(unknown)[:200]}")
     if transcript.calls and any("<returncode>" in (call.result or "")[:20] for call in transcript.calls):
         del transcript.prompts[1:]  # mini-swe-agent has no user after the first message, only its own notices.
     return transcript
