@@ -5,6 +5,7 @@ import pytest
 from terminal_universe.api.resources import Resources
 from terminal_universe.errors import SetupError
 from terminal_universe.runner import bundle
+from terminal_universe.sandbox import link
 from terminal_universe.sandbox.protocol import RUNNER, Mount, SandboxBroken, SandboxLost
 from tests.support.sandboxes import load_into_podman, output_of
 
@@ -64,6 +65,25 @@ async def test_a_sandbox_whose_state_was_deleted_is_broken_and_repeats_nothing(s
         await sandbox.run("rm -rf /.tu/state/*; sleep 2", timeout_seconds=30)
 
 
+@pytest.mark.parametrize("platform", ["bubblewrap", pytest.param("pod", marks=pytest.mark.cluster)], indirect=True)
+async def test_a_command_that_ends_the_first_process_has_broken_its_sandbox(platform, start):
+    sandbox = await start()
+    await sandbox.run("pkill bash", timeout_seconds=30)
+    ways = {"pod": "kill 1", "bubblewrap": r"printf 'exit\0' >/proc/1/fd/0"}
+    await output_of(sandbox, "true")
+    with pytest.raises(SandboxBroken):
+        await sandbox.run(f"{ways[platform.settings.launcher]}; sleep 20", timeout_seconds=30)
+
+
+async def test_a_sandbox_whose_bash_was_replaced_by_a_silent_program_is_broken(start, monkeypatch):
+    sandbox = await start()
+    monkeypatch.setattr(link, "GREETING_SECONDS", 1.5)
+    monkeypatch.setattr(link, "VERDICT_SECONDS", 0)
+    replace = "printf '#!/bin/sh\\nexec sleep 999' >/usr/local/bin/bash; chmod +x /usr/local/bin/bash"
+    with pytest.raises(SandboxBroken, match="does not answer"):
+        await sandbox.run(f"{replace}; kill -9 -1 $$", timeout_seconds=30)
+
+
 async def test_a_sandbox_without_network_has_only_loopback_and_the_runner_is_read_only(start):
     sandbox = await start(runner=True)
     assert await output_of(sandbox, "tail -n +2 /proc/net/route") == ""
@@ -103,11 +123,10 @@ async def test_an_image_that_is_not_root_can_work_snapshot_and_restore(platform,
     assert await output_of(third, "touch new all/new all/ours/new; cat all/theirs/d/f") == "a\n"
 
 
-@with_images
-async def test_exhausting_memory_is_the_commands_fault(start):
+async def test_exhausting_memory_is_the_commands_fault(platform, start):
     sandbox = await start(resources=Resources(memory_mib=64))
     try:
         ending = (await sandbox.run("head -c 1G /dev/zero | tail -n 1 >/dev/null", timeout_seconds=60)).exit_code
     except SandboxBroken as error:  # where the kernel kills the whole container
         ending = error.reason
-    assert ending in {137, "OutOfMemory"}
+    assert ending in ({1} if platform.settings.launcher == "bubblewrap" else {137, "OutOfMemory"})

@@ -70,6 +70,14 @@ async def test_a_pod_that_reaches_its_deadline_is_lost(pod, store):
             await (await launcher.start(pod.spec())).run("sleep 200", timeout_seconds=200)
 
 
+@pytest.mark.cluster
+async def test_a_pod_that_passes_its_disk_limit_is_broken(pod, store):
+    async with pod.launcher(store) as launcher:
+        sandbox = await launcher.start(pod.spec(resources=Resources(disk_mib=32)))
+        with pytest.raises(SandboxBroken, match="disk limit"):
+            await sandbox.run("head -c 64M /dev/zero >big; sleep 200", timeout_seconds=200)
+
+
 def test_settings_shape_the_pod_and_no_request_passes_its_limit():
     placement = PodSettings(runtime_class_name="gvisor", node_selector={"a": "b"}, image_pull_secrets=["pull"])
     settings = SandboxSettings(pod=placement)
@@ -81,6 +89,12 @@ def test_settings_shape_the_pod_and_no_request_passes_its_limit():
     }
     assert (made["runtimeClassName"], made["nodeSelector"]) == ("gvisor", {"a": "b"})
     assert made["imagePullSecrets"] == [{"name": "pull"}]
+
+
+def test_settings_that_name_one_amount_keep_the_other_defaults():
+    settings = SandboxSettings.model_validate({"resources": {"cpus": 4}, "pod": {"requests": {"cpu": "1"}}})
+    assert settings.resources == Resources(cpus=4, memory_mib=4096, disk_mib=10240, gpus=0)
+    assert settings.pod.requests == {"cpu": "1", "memory": "256Mi", "ephemeral-storage": "256Mi"}
 
 
 def evicted(message):

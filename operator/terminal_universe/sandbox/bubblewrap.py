@@ -1,6 +1,7 @@
 """Sandboxes made with bubblewrap, for a machine with no container engine."""
 
 import asyncio
+import json
 import os
 import shlex
 import shutil
@@ -11,17 +12,28 @@ from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+from terminal_universe.api.resources import Resources
 from terminal_universe.config.sandbox import SandboxSettings
-from terminal_universe.errors import SetupError
+from terminal_universe.errors import InfrastructureError, SetupError
 from terminal_universe.runner.bundle import cached_bundle
 from terminal_universe.sandbox.host import SYSTEM, host_image, lay_out, private_folders
 from terminal_universe.sandbox.link import encode
 from terminal_universe.sandbox.local import Janitor, LocalLauncher, ProcessChannel, Running, run_program
 from terminal_universe.sandbox.mounting import VOLUME, fill
 from terminal_universe.sandbox.overlays import Overlays
-from terminal_universe.sandbox.protocol import PRIVATE, RUNNER, WORKSPACE, SandboxLost, SandboxSpec
+from terminal_universe.sandbox.protocol import (
+    PRIVATE,
+    RUNNER,
+    WORKSPACE,
+    Owner,
+    SandboxBroken,
+    SandboxLost,
+    SandboxSpec,
+)
+from terminal_universe.sandbox.slirp import Slirp, use_resolver
 from terminal_universe.sandbox.transport import (
     CHUNK_BYTES,
+    PROCESSES,
     STATE,
     Channel,
     PipeChannel,
@@ -46,11 +58,18 @@ BARE = (
 )
 ENVIRONMENT = {"PATH": "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin", "HOME": "/root"}
 PROBE_SECONDS = 20
+KILLED = 137
 
 
 def _workplace() -> Path:
     """On disk, because /tmp is often memory."""
     return Path(tempfile.mkdtemp(prefix="tu-sandbox-", dir=os.environ.get("TMPDIR", "/var/tmp")))
+
+
+def _ulimits(limits: Resources) -> str:
+    """Memory is limited for each process and disk for each file. The sandbox cannot raise them."""
+    amounts = {"u": PROCESSES, "d": 1024 * (limits.memory_mib or 0), "f": 1024 * (limits.disk_mib or 0)}
+    return "".join(f"ulimit -{option} {amount} 2>&-; " for option, amount in amounts.items() if amount)
 
 
 def _overlay(lower: str, place: Path, destination: str) -> list[str]:
@@ -63,6 +82,7 @@ class BubblewrapLauncher(LocalLauncher):
     def __init__(self, settings: SandboxSettings, store: FolderStore, program: str, *, writable: bool) -> None:
         super().__init__(settings, store)
         self._program, self._writable = program, writable
+        self._slirp: str | None = None
 
     @classmethod
     async def open(cls, settings: SandboxSettings, store: FolderStore) -> "BubblewrapLauncher":
@@ -76,11 +96,27 @@ class BubblewrapLauncher(LocalLauncher):
         overlay = _overlay("/usr", place, "/probe")
         writable, _ = await run_program(*probe, *overlay, "/bin/sh", "-c", ":", seconds=PROBE_SECONDS)
         await run_program("sh", "-c", CLEAN_UP, "sh", str(place), seconds=PROBE_SECONDS)
-        return cls(settings, store, program, writable=writable)
+        launcher = cls(settings, store, program, writable=writable)
+        await launcher._try_slirp()
+        return launcher
+
+    async def _try_slirp(self) -> None:
+        """Being installed is not enough: it needs /dev/net/tun, and the right to enter the sandbox's namespaces."""
+        if program := shutil.which("slirp4netns"):
+            self._slirp = program
+            try:
+                await (await self._box(SandboxSpec("probe", Owner("", "", "", ""))))[0].end()
+            except InfrastructureError:
+                self._slirp = None
 
     @property
     def description(self) -> str:
-        return f"bubblewrap, on this machine's system folders{'' if self._writable else ' (read-only)'}"
+        folders = f"bubblewrap, on this machine's system folders{'' if self._writable else ' (read-only)'}"
+        shared = (
+            ". They share this machine's network, and can reach its services on localhost and its abstract sockets. "
+            "A working slirp4netns would keep them out"
+        )
+        return folders + ("" if self._slirp else shared)
 
     async def _launch(self, spec: SandboxSpec) -> Running:
         image = host_image()
@@ -89,6 +125,10 @@ class BubblewrapLauncher(LocalLauncher):
             raise SetupError("ImageUnavailable", f"bubblewrap cannot run the image {wanted}: install Docker or Podman")
         if limits_of(spec, self._settings).gpus:
             raise SetupError("NoGpu", "bubblewrap cannot give a sandbox a GPU: install Docker or Podman")
+        box, overlays = await self._box(spec)
+        return Running(Transport(uuid.uuid4().hex, image, image, box.open, box.check, overlays), box.end)
+
+    async def _box(self, spec: SandboxSpec) -> tuple["Box", Overlays]:
         place = _workplace()
         janitor = await Janitor.hire(self._settings.deadline_seconds + 5, CLEAN_UP, str(place))
         try:
@@ -98,19 +138,29 @@ class BubblewrapLauncher(LocalLauncher):
                 filler = [self._program, *BARE, "--bind", str(place / "mount"), VOLUME]
                 await fill(self._store, spec.mount, lambda argv: ProcessChannel.open([*filler, *argv], ENVIRONMENT))
                 options += ["--ro-bind", str(place / "mount"), spec.mount.path]
-            process = await asyncio.create_subprocess_exec(
-                *(self._program, *options, "bash", "-c", FIRST_PROCESS),
-                stdin=PIPE,
-                stdout=DEVNULL,
-                stderr=PIPE,
-                env=ENVIRONMENT,
-                start_new_session=True,
-            )
+            first = _ulimits(limits_of(spec, self._settings)) + FIRST_PROCESS
+            with (place / "info").open("w") as info:
+                process = await asyncio.create_subprocess_exec(
+                    *(self._program, *options, "--info-fd", str(info.fileno()), "bash", "-c", first),
+                    stdin=PIPE,
+                    stdout=DEVNULL,
+                    stderr=PIPE,
+                    pass_fds=[info.fileno()],
+                    env=ENVIRONMENT,
+                    start_new_session=True,
+                )
         except BaseException:
             await janitor.clean_up()
             raise
         box = Box(process, place / "door", janitor, self._settings.deadline_seconds)
-        return Running(Transport(uuid.uuid4().hex, image, image, box.open, box.check, overlays), box.end)
+        if spec.network and self._slirp:
+            try:
+                await (await box.open(["true"])).close()  # its namespaces are complete once it answers
+                box.slirp = await Slirp.connect(self._slirp, json.loads((place / "info").read_text())["child-pid"])
+            except BaseException:
+                await box.end()
+                raise
+        return box, overlays
 
     def _prepare(self, spec: SandboxSpec, place: Path) -> tuple[list[str], Overlays]:
         root, state, door = place / "root", place / "state", place / "door"
@@ -129,7 +179,9 @@ class BubblewrapLauncher(LocalLauncher):
         options += ["--proc", "/proc", "--dev", "/dev", "--bind", str(state), STATE, "--ro-bind", str(door), DOOR]
         if spec.runner:
             options += ["--ro-bind", str(cached_bundle()), RUNNER]
-        if spec.network:
+        if spec.network and self._slirp:
+            use_resolver(root)
+        elif spec.network:
             options.append("--share-net")
         return [*options, "--chdir", WORKSPACE], Overlays(lent, uppers)
 
@@ -137,7 +189,8 @@ class BubblewrapLauncher(LocalLauncher):
 class Box:
     def __init__(self, process: asyncio.subprocess.Process, door: Path, janitor: Janitor, deadline: int) -> None:
         self._process, self._door, self._janitor = process, door, janitor
-        self._killed = False
+        self.slirp: Slirp | None = None
+        self._killed = self._answered = False
         self._ended = asyncio.ensure_future(self._last_words())
         self._deadline = asyncio.get_running_loop().call_later(deadline, self._kill)
 
@@ -164,6 +217,7 @@ class Box:
                 await self.check()
                 if not started.done():
                     raise StreamCut("the sandbox started nothing")
+                self._answered = True
                 sink = os.fdopen(os.open(inward, os.O_WRONLY | os.O_NONBLOCK), "wb", 0)
                 writing, flow = await loop.connect_write_pipe(
                     lambda: asyncio.StreamReaderProtocol(asyncio.StreamReader()), sink
@@ -181,14 +235,20 @@ class Box:
         if self._killed:
             raise SandboxLost("SandboxGone", "the sandbox was removed, or reached its deadline")
         if self._ended.done():
-            if (said := self._ended.result()).startswith("bwrap:"):
+            if not self._answered and (said := self._ended.result()).startswith("bwrap:"):
                 raise SetupError("NoSandbox", f"bubblewrap cannot make a sandbox here: {said}")
-            raise SandboxLost("SandboxGone", f"the sandbox ended with status {self._process.returncode}")
+            status = self._process.returncode or 0
+            # Nothing inside can signal bubblewrap, or send SIGKILL to the first process.
+            if status < 0 or status == KILLED:
+                raise SandboxLost("SandboxGone", f"the sandbox was killed from outside, with status {status}")
+            raise SandboxBroken("SandboxKilled", f"the sandbox's first process ended with status {status}")
 
     async def end(self) -> None:
         self._deadline.cancel()
         self._kill()
         await self._ended
+        if self.slirp:
+            await self.slirp.end()
         await self._janitor.clean_up()
 
     def _kill(self) -> None:

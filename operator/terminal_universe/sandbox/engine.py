@@ -18,6 +18,7 @@ from terminal_universe.sandbox.protocol import RUNNER, Mount, SandboxBroken, San
 from terminal_universe.sandbox.references import pinned
 from terminal_universe.sandbox.transport import (
     FIRST_PROCESS,
+    PROCESSES,
     STATE,
     Channel,
     Transport,
@@ -122,7 +123,7 @@ class EngineLauncher(LocalLauncher):
         reference = spec.image or self._settings.image or self._own_image
         image = await self._fetch(reference)
         name = f"tu-{spec.name}-{uuid.uuid4().hex[:8]}"
-        confinement = ["--pids-limit", "4096", *self._limits(spec), *WITHOUT_HOST_PROXY[self._engine]]
+        confinement = ["--pids-limit", str(PROCESSES), *self._limits(spec), *WITHOUT_HOST_PROXY[self._engine]]
         options = [*confinement, "--hostname", "sandbox", "--volume", STATE]
         options += await self._runner_options(image["Id"]) if spec.runner else []
         options += [] if spec.network else ["--network", "none"]

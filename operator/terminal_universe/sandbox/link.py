@@ -18,6 +18,7 @@ T = TypeVar("T")
 
 SILENCE_SECONDS = 45
 """The server speaks every 5 seconds while a job runs."""
+GREETING_SECONDS = 20
 RECONNECT_SECONDS = 120
 """Long enough for an API server to restart."""
 VERDICT_SECONDS = 8
@@ -159,10 +160,17 @@ class Link:
         channel = await self._transport.open(["bash", "-c", f'LC_ALL=C IFS= read -rN{len(program)} tu; eval "$tu"'])
         try:
             exchange = Exchange(channel)
-            await exchange.send(program)
-            await exchange.request(self._setup + hello)
-            await exchange.begin_reply()
-            identity, missing, unusable = [(await exchange.field()).decode(errors="replace") for _ in range(3)]
+            try:
+                async with asyncio.timeout(SILENCE_SECONDS if self._fresh else GREETING_SECONDS):
+                    await exchange.send(program)
+                    await exchange.request(self._setup + hello)
+                    await exchange.begin_reply()
+                    identity, missing, unusable = [(await exchange.field()).decode(errors="replace") for _ in range(3)]
+            except TimeoutError:
+                if self._fresh:
+                    raise
+                await self._reach_runtime()
+                raise ServerEnded("its bash does not answer") from None
             if missing:
                 raise SetupError("ImageUnfit", f"{self._transport.image} lacks tools that a sandbox needs:{missing}")
             if identity != self._transport.identity:
@@ -173,6 +181,16 @@ class Link:
             raise
         self.unusable, self._fresh = set(unusable.splitlines()).intersection(self._working_folders), False
         return channel
+
+    async def _reach_runtime(self) -> None:
+        """Asks for a program that is not there. The refusal comes from outside, so nothing in the sandbox can mute it."""
+        async with asyncio.timeout(GREETING_SECONDS):
+            channel = await self._transport.open([f"/{secrets.token_hex(12)}"])
+            try:
+                while await channel.receive():
+                    pass
+            finally:
+                await channel.close()
 
     def _ruined(self, error: BaseException) -> Exception:
         if self._fresh:

@@ -77,8 +77,7 @@ def _resources(spec: SandboxSpec, settings: SandboxSettings) -> Json:
         settings.pod.gpu_resource: (wanted.gpus, ""),
     }
     limits = {name: f"{amount}{unit}" for name, (amount, unit) in amounts.items() if amount}
-    # Left out, the request for disk would equal the limit, and few sandboxes would fit a node.
-    asked = {"ephemeral-storage": "256Mi"} | settings.pod.requests
+    asked = settings.pod.requests
     return {
         "limits": limits,
         "requests": {name: min(amount, limits.get(name, amount), key=_quantity) for name, amount in asked.items()},

@@ -13,6 +13,7 @@ from terminal_universe.sandbox.protocol import PRIVATE, WORKSPACE, SandboxSpec, 
 
 STATE = f"{PRIVATE}/state"
 CHUNK_BYTES = 2**20
+PROCESSES = 4096
 # Reaps orphans, and has no child that a command could kill.
 FIRST_PROCESS = "trap '' INT HUP; while :; do read -r <> <(:); done"
 
