@@ -184,4 +184,4 @@ def test_a_codex_session_replays_exactly(modules, home):
     seed = only_seed(home / ".codex/sessions")
     exact = [name for name in FILES if name != "src/long.py"]
     assert_true_to_the_project(seed, home, exact=exact, shown={"src/long.py": 500})
-    assert seed.changes["src/later.py"].final_text is not None
+    assert [(edit.start, len(edit.new)) for edit in seed.changes["src/later.py"].edits] == [(4, 4)]

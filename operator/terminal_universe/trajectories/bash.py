@@ -29,7 +29,7 @@ QUOTED_PART = re.compile(
 )
 EXPANSION = re.compile(r"\\([$`\\\n])|\$[\w{(@*#?$!-]|`")
 ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)\+?=")
-PATTERN = re.compile(r"[*?]|\[.*\]")
+PATTERN = re.compile(r"[*?]|\[[^[]*\]")
 BRACES = re.compile(r"\{[^{}]*(?:,|\.\.)[^{}]*\}")
 ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "a": "\a", "b": "\b", "f": "\f", "v": "\v"}
 OPENERS = {"if", "for", "while", "until", "case", "select", "function"}

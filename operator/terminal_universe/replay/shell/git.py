@@ -14,6 +14,7 @@ LOOKING = word_set(
     "diff status log show grep blame branch tag remote config rev-parse rev-list ls-files ls-tree describe shortlog "
     "fetch push cat-file reflog check-ignore init version --version help merge-base show-ref clean format-patch"
 )
+MAX_STASHED = 200
 MODIFIED = re.compile(r"^(?:\s+modified: +|[ M]M |M  )(\S+)$", re.MULTILINE)
 
 
@@ -121,7 +122,7 @@ def _restore(workspace: Workspace, path: str, ok: bool | None) -> None:
 
 def _stash(workspace: Workspace, given: options.Options, ok: bool | None) -> None:
     action = given.operands[0] if given.operands else "push"
-    plain = ok and given.only("mq", "quiet") and len(given.operands) <= 1
+    plain = ok and given.only("mq", "quiet") and len(given.operands) <= 1 and len(workspace.changed) <= MAX_STASHED
     if plain and action in ("push", "save"):
         changed = {path: workspace.file(path).current for path in workspace.changed}
         workspace.mark("/", Mark.RESTORED)

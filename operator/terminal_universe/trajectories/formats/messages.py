@@ -1,8 +1,6 @@
 """Lists of messages: OpenAI's and Anthropic's, Responses items, ShareGPT, and rows that hold one of them."""
 
-import re
-
-from terminal_universe.trajectories.formats.text_calls import calls_in, is_observation
+from terminal_universe.trajectories.formats.text_calls import TOOL_RESPONSE, calls_in, is_observation
 from terminal_universe.trajectories.transcript import Json, Transcript, as_object, dig, objects, string, text_of
 
 LIST_KEYS = ("messages", "conversations", "conversation", "trajectory", "history", "input", "items")
@@ -14,7 +12,6 @@ ROLES = {
     "function_call": "function_call",
 }
 CALL_ITEMS = ("function_call", "custom_tool_call", "local_shell_call")
-TOOL_RESPONSE = re.compile(r"<tool_response>\n?(.*?)\n?</tool_response>", re.DOTALL)
 
 
 class Conversation:

@@ -6,13 +6,28 @@ from collections.abc import Iterator
 
 from terminal_universe.trajectories.transcript import Json, as_object, objects
 
-FUNCTION = re.compile(r"<function=([\w.-]+)>(.*?)(?:</function>|\Z)", re.DOTALL)
-PARAMETER = re.compile(r"<parameter=([\w.-]+)>(.*?)</parameter>", re.DOTALL)
-TOOL_CALL = re.compile(r"<tool_call>\s*(\{.*?\})\s*</tool_call>", re.DOTALL)
-KEYSTROKES = re.compile(r"<keystrokes[^>]*>(.*?)</keystrokes>", re.DOTALL)
-LABELLED = re.compile(r"```(?:bash|mswea_bash_command)\s*\n(.*?)\n```", re.DOTALL)
-FENCED = re.compile(r"^```\S*[ \t]*\n(.*?)\n```[ \t]*$", re.DOTALL | re.MULTILINE)
-TAGGED = re.compile(r"<(?:execute_bash|mswea_bash_command|bash_code|command)>(.*?)</", re.DOTALL)
+
+class Enclosed:
+    """Finds what stands between an opening and a closing, in linear time even if openings are never closed."""
+
+    def __init__(self, opening: str, closing: str) -> None:
+        self._pattern = re.compile(rf"{opening}(.*?)(?:(?P<closed>{closing})|\Z)", re.DOTALL | re.MULTILINE)
+
+    def groups(self, text: str) -> list[tuple[str, ...]]:
+        return [found.groups()[:-1] for found in self._pattern.finditer(text) if found["closed"] is not None]
+
+    def findall(self, text: str) -> list[str]:
+        return [groups[-1] for groups in self.groups(text)]
+
+
+FUNCTION = Enclosed(r"<function=([\w.-]+)>", r"</function>|\Z")  # The closing tag is often the stop word.
+PARAMETER = Enclosed(r"<parameter=([\w.-]+)>", "</parameter>")
+TOOL_CALL = Enclosed("<tool_call>", "</tool_call>")
+TOOL_RESPONSE = Enclosed(r"<tool_response>\n?", r"\n?</tool_response>")
+KEYSTROKES = Enclosed("<keystrokes[^>]{0,200}>", "</keystrokes>")
+LABELLED = Enclosed(r"```(?:bash|mswea_bash_command)\s*\n", r"\n```")
+FENCED = Enclosed(r"^```\S*[ \t]*\n", r"\n```[ \t]*$")
+TAGGED = Enclosed("<(?P<tag>execute_bash|mswea_bash_command|bash_code|command)>", "</(?P=tag)>")
 BATCH_START = re.compile(r'"commands"\s*:\s*(?=\[)')
 SCREEN = re.compile(r"^(?:New Terminal Output|Current Terminal Screen|Current terminal state):", re.MULTILINE)
 RESULT_START = re.compile(
@@ -29,7 +44,7 @@ def calls_in(reply: str, answer: str) -> list[tuple[str, Json]]:
     """The calls in a reply. The answer tells a command that ran from a code block in a chat."""
     reply = reply.rpartition("</think>")[2] or reply
     if "<function=" in reply:
-        return [(name, _parameters(body)) for name, body in FUNCTION.findall(reply)]
+        return [(name, _parameters(body)) for name, body in FUNCTION.groups(reply)]
     if tagged := [as_object(body) for body in TOOL_CALL.findall(reply)]:
         return [(str(call.get("name")), as_object(call.get("arguments"))) for call in tagged]
     if batch := list(_keystrokes(reply)):
@@ -44,7 +59,7 @@ def calls_in(reply: str, answer: str) -> list[tuple[str, Json]]:
 
 
 def _parameters(body: str) -> Json:
-    found = PARAMETER.findall(body)
+    found = PARAMETER.groups(body)
     own_lines = all(value.startswith("\n") and value.endswith("\n") for _, value in found)
     return {name: value[1:-1] if own_lines else value for name, value in found}
 
