@@ -84,9 +84,10 @@ async def test_a_sandbox_whose_bash_was_replaced_by_a_silent_program_is_broken(s
         await sandbox.run(f"{replace}; kill -9 -1 $$", timeout_seconds=30)
 
 
-async def test_a_sandbox_without_network_has_only_loopback_and_the_runner_is_read_only(start):
+async def test_a_sandbox_without_network_has_only_loopback_and_the_runner_is_read_only(platform, start):
     sandbox = await start(runner=True)
-    assert await output_of(sandbox, "tail -n +2 /proc/net/route") == ""
+    if platform.settings.launcher != "pod":  # a pod is cut off by a NetworkPolicy, which selects its label
+        assert await output_of(sandbox, "tail -n +2 /proc/net/route") == ""
     assert b"Read-only" in (await sandbox.run(f"touch {RUNNER}/x", timeout_seconds=30)).output
     async with sandbox.spawn(bundle.command(RUNNER, "import os, pytest; os.write(1, b'ready'); input()")) as stream:
         assert await stream.receive() == b"ready"

@@ -1,16 +1,19 @@
 import asyncio
 import os
+import shutil
+import socket
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
+from terminal_universe.api.resources import Resources
 from terminal_universe.config.sandbox import NetworkSettings, SandboxSettings
 from terminal_universe.errors import SetupError
 from terminal_universe.sandbox.bubblewrap import BubblewrapLauncher
 from terminal_universe.sandbox.launchers import open_launcher
-from tests.support.needs import ROOT
+from tests.support.needs import ROOT, debian_program, run
 from tests.support.sandboxes import output_of
 
 KEEPS_A_SANDBOX = """
@@ -73,6 +76,40 @@ async def test_bubblewrap_without_overlays_lends_the_system_read_only(bubblewrap
     await second.restore(await first.snapshot())
     assert await output_of(second, "cat /opt/f") == "kept\n"
     await launcher.close()
+
+
+async def test_bubblewrap_with_a_network_does_not_reach_the_hosts_loopback(bubblewrap, store):
+    debian_program("slirp4netns")
+    address = run("hostname", "--all-ip-addresses").split()[0]
+    with (
+        socket.create_server((address, 0)) as outer,
+        socket.create_server(("127.0.0.1", 0)) as inner,
+        socket.create_server(f"\0tu-test-{os.getpid()}", family=socket.AF_UNIX),
+    ):
+        async with bubblewrap.launcher(store) as launcher:
+            assert "share" not in launcher.description
+            sandbox = await launcher.start(bubblewrap.spec(network=True))
+            await output_of(sandbox, f"true </dev/tcp/{address}/{outer.getsockname()[1]}")
+            for loopback in ("127.0.0.1", "10.0.2.2"):  # the second is slirp4netns's name for the host's
+                await output_of(sandbox, f"! (true </dev/tcp/{loopback}/{inner.getsockname()[1]})")
+            assert "tu-test" not in await output_of(sandbox, "cat /proc/net/unix")
+
+
+async def test_bubblewrap_says_so_when_it_shares_the_hosts_network(bubblewrap, store, monkeypatch, tmp_path):
+    (tmp_path / "slirp4netns").symlink_to(shutil.which("false"))
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        async with bubblewrap.launcher(store) as launcher:
+            assert "share this machine's network" in launcher.description
+            sandbox = await launcher.start(bubblewrap.spec(network=True))
+            await output_of(sandbox, f"true </dev/tcp/127.0.0.1/{listener.getsockname()[1]}")
+
+
+async def test_bubblewrap_limits_each_file_and_the_limits_cannot_be_raised(bubblewrap, store):
+    async with bubblewrap.launcher(store) as launcher:
+        sandbox = await launcher.start(bubblewrap.spec(resources=Resources(disk_mib=32)))
+        await sandbox.run("ulimit -f unlimited; head -c 40M /dev/zero >big", timeout_seconds=30)
+        assert await output_of(sandbox, "stat -c %s big; ulimit -Hu") == f"{32 * 2**20}\n4096\n"
 
 
 async def test_with_nothing_installed_the_error_says_what_to_install(store, monkeypatch, tmp_path):

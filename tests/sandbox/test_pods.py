@@ -82,7 +82,9 @@ def test_settings_shape_the_pod_and_no_request_passes_its_limit():
     placement = PodSettings(runtime_class_name="gvisor", node_selector={"a": "b"}, image_pull_secrets=["pull"])
     settings = SandboxSettings(pod=placement)
     spec = Platform(settings).spec(resources=Resources(memory_mib=64, gpus=2))
-    made = pod_for(spec, settings, "image", copy_runner=False, lent=[])["spec"]
+    manifest = pod_for(spec, settings, "image", copy_runner=False, lent=[])
+    assert manifest["metadata"]["labels"]["terminaluniverse.dev/network"] == "off"
+    made = manifest["spec"]
     assert made["containers"][0]["resources"] == {
         "limits": {"cpu": "2", "memory": "64Mi", "ephemeral-storage": "10240Mi", "nvidia.com/gpu": "2"},
         "requests": {"cpu": "100m", "memory": "64Mi", "ephemeral-storage": "256Mi"},

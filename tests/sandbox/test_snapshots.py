@@ -150,7 +150,7 @@ async def test_destroyed_tools_and_too_much_data_break_a_snapshot(platform, stor
         sandbox = await launcher.start(spec)
         for command, reason in [
             ("touch {1..21}", "SnapshotTooLarge"),
-            ("truncate -s 1T sparse", "SnapshotTooLarge"),
+            ("truncate -s 9G sparse", "SnapshotTooLarge"),
             ("truncate -s 6000 a b", "SnapshotTooLarge"),
             ("rm $(type -P tar)", "ToolsDestroyed"),
             ("rm $(type -P find)", "ToolsDestroyed"),

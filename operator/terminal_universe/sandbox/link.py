@@ -183,7 +183,7 @@ class Link:
         return channel
 
     async def _reach_runtime(self) -> None:
-        """Asks for a program that is not there. The refusal comes from outside, so nothing in the sandbox can mute it."""
+        """Asks for a program that is not there. The refusal comes from outside, so the sandbox cannot mute it."""
         async with asyncio.timeout(GREETING_SECONDS):
             channel = await self._transport.open([f"/{secrets.token_hex(12)}"])
             try:
