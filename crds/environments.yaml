@@ -72,7 +72,8 @@ spec:
               source:
                 properties:
                   trajectories:
-                    description: The recorded run.
+                    description: Recorded runs that started from one state. The first gives the request, and the others add
+                      what they saw.
                     items:
                       properties:
                         inline:
@@ -89,7 +90,7 @@ spec:
                       x-kubernetes-validations:
                       - message: give exactly one of inline, digest
                         rule: '[has(self.inline), has(self.digest)].exists_one(given, given)'
-                    maxItems: 1
+                    maxItems: 16
                     minItems: 1
                     type: array
                 required:
@@ -97,7 +98,7 @@ spec:
                 type: object
                 description: Where the workspace comes from.
               seedFilter:
-                description: A trajectory that shows less is rejected before any token is spent.
+                description: A seed that holds less, after any merge or checkout, is rejected before any token is spent.
                 properties:
                   minFiles:
                     default: 5
@@ -461,6 +462,16 @@ spec:
               replayedLines:
                 type: integer
                 description: Lines that it recovered.
+              merged:
+                type: integer
+                description: Of several trajectories, how many went into the seed.
+              conflicts:
+                items:
+                  maxLength: 1000
+                  type: string
+                maxItems: 16
+                type: array
+                description: What was left out of the merge, and why.
               workspace:
                 maxLength: 71
                 pattern: ^sha256:[0-9a-f]{64}$

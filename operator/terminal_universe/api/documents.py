@@ -20,6 +20,27 @@ class Reference(Schema):
     snapshot: Digest
 
 
+class Merge(Document):
+    """Several runs on one workspace."""
+
+    seed: Digest
+    """The first run's, with what the others add to its files."""
+    other_runs: list[Digest]
+    merged: int
+    conflicts: list[str]
+
+
+class Checkout(Document):
+    """One commit's files, with the trajectory's uncommitted differences, without secrets and without history."""
+
+    commit: str
+    archive: Digest
+    """A tar file."""
+    files: int
+    lines: int
+    notes: list[str] = []
+
+
 class Workspace(Document):
     """A project at /app on a base image. Nothing of the source agent's solution is in it."""
 
@@ -35,6 +56,9 @@ class Workspace(Document):
     completed_by: str | None = None
     """The model that filled its gaps."""
     reference: Reference | None = None
+    other_runs: list[Digest] = []
+    """The seeds of further runs, whose changes are withheld too."""
+    checkout: Checkout | None = None
 
 
 class Requirement(Schema):

@@ -5,13 +5,15 @@ from typing import Annotated, ClassVar, Literal
 from pydantic import Field
 
 from terminal_universe.api.base import Digest, Schema
-from terminal_universe.api.resource import Column, Resource, Spec, Status
+from terminal_universe.api.resource import Column, Message, Resource, Spec, Status
 from terminal_universe.api.resources import Resources
 from terminal_universe.api.rules import Rule, Ruled, exactly_one
 from terminal_universe.api.synthesis_task import Script, TaskPlan
 
 INLINE_LENGTH = 256 * 1024
 MAX_TASKS = 16
+MAX_TRAJECTORIES = 16
+MAX_CONFLICTS = 16
 
 
 class TrajectorySource(Ruled):
@@ -24,8 +26,8 @@ class TrajectorySource(Ruled):
 
 
 class Source(Schema):
-    trajectories: Annotated[list[TrajectorySource], Field(min_length=1, max_length=1)]
-    """The recorded run."""
+    trajectories: Annotated[list[TrajectorySource], Field(min_length=1, max_length=MAX_TRAJECTORIES)]
+    """Recorded runs that started from one state. The first gives the request, and the others add what they saw."""
 
 
 class SeedFilter(Schema):
@@ -55,7 +57,7 @@ class EnvironmentSpec(Spec):
     source: Source
     """Where the workspace comes from."""
     seed_filter: SeedFilter = SeedFilter()
-    """A trajectory that shows less is rejected before any token is spent."""
+    """A seed that holds less, after any merge or checkout, is rejected before any token is spent."""
     image: Annotated[str, Field(min_length=1, max_length=512)] | None = None
     """The base image. It needs bash, coreutils, findutils, grep and tar. If absent, the operator's default."""
     setup: Script | None = None
@@ -78,6 +80,10 @@ class EnvironmentStatus(Status):
     """Files of which replay recovered at least a line."""
     replayed_lines: int | None = None
     """Lines that it recovered."""
+    merged: int | None = None
+    """Of several trajectories, how many went into the seed."""
+    conflicts: Annotated[list[Message], Field(max_length=MAX_CONFLICTS)] | None = None
+    """What was left out of the merge, and why."""
     workspace: Digest | None = None
     """The stored workspace, once it is judged sufficient."""
     tasks: int | None = None

@@ -13,9 +13,13 @@ from terminal_universe.api.verification import Verification
 
 RECORDS = "records"
 STAGE_RECORDS = "stages"
+DROPPED_ROWS = "records/dropped-rows.json"
 
 STAGES = {
     "replay": "Replaying",
+    "merge": "Merging",
+    "checkout": "CheckingOut",
+    "filter": "Filtering",
     "prepare": "Preparing",
     "complete": "Completing",
     "judge": "Judging",
@@ -46,13 +50,20 @@ class StageRecord(Document):
 
     stage: str
     subject: str
-    """The resource, as `kind/name`, or the place of an input that never became one."""
+    """The resource, as `kind/name`."""
     ending: Ending
     output: Digest | None = None
     seconds: float = 0
     usage: Usage = Usage()
     sandboxes: list[str] = []
     """Removed after this is written, so a later process may have to."""
+
+
+class DroppedRows(Document):
+    """The rows of corpora that never became an Environment."""
+
+    reasons: dict[str, str] = {}
+    """By a digest of the row's place. A later run's word on a row replaces an earlier one's."""
 
 
 def record_path(plural: str, key: str) -> str:

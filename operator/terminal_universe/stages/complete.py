@@ -35,12 +35,13 @@ class Submit(Arguments):
 async def complete(stage: Stage, workspace: Workspace) -> Result:
     model = stage.services.model(stage.settings.model_for("completion"))
     seed = await stage.store.load(Seed, workspace.seed)
+    solution = WithheldSolution(seed, [await stage.store.load(Seed, run) for run in workspace.other_runs])
     journal, sandbox = await stage.enter(workspace, network=True, snapshots=True)
 
     async def check(_: Submit, _once: str) -> str:
         await sandbox.script(TIDY)
         snapshot = await sandbox.snapshot()
-        if faults := await _faults(stage.store, sandbox, seed, snapshot):
+        if faults := await _faults(stage.store, sandbox, seed, solution, snapshot):
             more = [f"And {len(faults) - SHOWN_FAULTS} more."] if len(faults) > SHOWN_FAULTS else []
             raise ToolError("\n".join(["the workspace is not accepted.", *faults[:SHOWN_FAULTS], *more]))
         return snapshot
@@ -60,13 +61,14 @@ async def complete(stage: Stage, workspace: Workspace) -> Result:
     return await stage.result("Completed", "Completed", answer.summary, completed)
 
 
-async def _faults(store: FolderStore, sandbox: Sandbox, seed: Seed, snapshot: str) -> list[str]:
+async def _faults(
+    store: FolderStore, sandbox: Sandbox, seed: Seed, solution: WithheldSolution, snapshot: str
+) -> list[str]:
     """Content is read from the snapshot, because that is what later stages get."""
     recovered = {f"{WORKSPACE}/{path}": content for path, content in laid_files(seed).items()}
     listing = await sandbox.script(NOT_PLAIN_FILES, stdin="".join(f"{path}\0" for path in recovered).encode())
     gone = listing.stdout.decode(errors="replace").split("\0")[:-1]
     faults = [f"{path} was recovered, and must stay a plain file in its place." for path in gone]
-    solution = WithheldSolution(seed)
     async for path, content in changed_files(store, snapshot, max_bytes=CHECKED_BYTES):
         faults += solution.faults(path, content)
         if path in recovered:

@@ -3,15 +3,14 @@
 import math
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from terminal_universe.api.seed import Seed, SeedFile
 from terminal_universe.replay.render import GAP_MARK, render
 from terminal_universe.sandbox.protocol import WORKSPACE
+from terminal_universe.seeds.lines import essence, seen, written
 
-DISTINCTIVE_LENGTH = 12
 LINES_THAT_SHOW_A_LEAK = 3
-COMMONPLACE = re.compile(r"\s*((import|from|#include|using|package|require)\b|if __name__|#!|\W*$)")
 INSTALLED = re.compile(
     r"^/(usr|var|etc|lib)/|/(site-packages|dist-packages|node_modules|\.cache|\.cargo|\.m2|pkg/mod)/"
 )
@@ -55,26 +54,19 @@ def _runs(file: SeedFile) -> list[tuple[int | None, list[str]]]:
     return runs
 
 
-def _essence(line: str) -> str:
-    """Without what may differ in a copy: spacing, the kind of quotes, and the marks of a comment or a diff."""
-    return "".join(line.split()).lstrip("#/+>*").replace("'", '"')
-
-
 class WithheldSolution:
-    """The lines that only the source agent's change holds: not the project before it, and not the request."""
+    """The lines that only a source agent's change holds: not the project before it, and not the request."""
 
-    def __init__(self, seed: Seed) -> None:
-        known = {_essence(line) for file in seed.files.values() for span in file.spans for line in span.lines}
-        requests = _essence(" ".join(seed.requests))
-        self._created = {f"{WORKSPACE}/{path}" for path, change in seed.changes.items() if change.created}
-        self._lines = {
-            f"{WORKSPACE}/{path}": {
-                line
-                for line in {_essence(line) for line in change.added_lines if not COMMONPLACE.match(line)} - known
-                if len(line) >= DISTINCTIVE_LENGTH and line not in requests
-            }
-            for path, change in seed.changes.items()
-        }
+    def __init__(self, seed: Seed, other_runs: Iterable[Seed] = (), known_lines: Iterable[str] = ()) -> None:
+        runs, known = [seed, *other_runs], seen(seed.files.values()) | set(map(essence, known_lines))
+        requests = essence(" ".join(seed.requests))
+        created = {path for run in runs for path, change in run.changes.items() if change.created}
+        self._created = {f"{WORKSPACE}/{path}" for path in created - seed.files.keys()}
+        self._lines = [
+            (f"{WORKSPACE}/{path}", {line for line in lines if line not in requests})
+            for run in runs
+            for path, lines in written(run, known).items()
+        ]
 
     def faults(self, path: str, content: bytes | None) -> Iterator[str]:
         """For one file that completion wrote, anywhere in the sandbox. The faults never quote the solution."""
@@ -87,14 +79,14 @@ class WithheldSolution:
 
     def _holds_solution(self, path: str, content: bytes) -> bool:
         name = posixpath.basename(path)
-        suspects = {
-            origin: lines
-            for origin, lines in self._lines.items()
+        suspects = [
+            (origin, lines)
+            for origin, lines in self._lines
             # Among thousands of installed files, any short run of lines turns up somewhere.
             if lines and (posixpath.basename(origin) == name or not INSTALLED.search(path))
-        }
-        present = set(map(_essence, content.decode(errors="replace").split("\n"))) if suspects else set()
-        for origin, lines in suspects.items():
+        ]
+        present = set(map(essence, content.decode(errors="replace").split("\n"))) if suspects else set()
+        for origin, lines in suspects:
             half = math.ceil(len(lines) / 2)
             if len(lines & present) >= (min(half, LINES_THAT_SHOW_A_LEAK) if origin == path else half):
                 return True

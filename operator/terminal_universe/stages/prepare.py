@@ -23,7 +23,8 @@ tar -x --no-same-owner || exit
 [[ $1 == /app || $1 == /app/* || $1 == /.tu* || -e $1 ]] || { mkdir -p -- "${1%/*}/" && ln -s /app "$1"; } || true
 """
 # History may hold the solution, and so may the bytecode of a file that was changed and changed back.
-TIDY = r"find /app \( -name .git -o -name .hg -o -name .svn -o -name __pycache__ -o -name .pytest_cache \) -prune -exec rm -rf -- {} +"
+LEFT_OUT = (".git", ".hg", ".svn", "__pycache__", ".pytest_cache")
+TIDY = rf"find /app \( -name {' -o -name '.join(LEFT_OUT)} \) -prune -exec rm -rf -- {{}} +"
 
 
 def laid_files(seed: Seed) -> dict[str, bytes]:
@@ -37,7 +38,7 @@ def move_root(text: str, root: str) -> str:
     return re.sub(rf"(?<![\w./~-]){re.escape(root)}(?![\w-]|\.\w)", WORKSPACE, text)
 
 
-async def prepare(stage: Stage, spec: EnvironmentSpec, seed_digest: str) -> Result:
+async def prepare(stage: Stage, spec: EnvironmentSpec, seed_digest: str, other_runs: list[str]) -> Result:
     seed = await stage.store.load(Seed, seed_digest)
     sandbox_spec = stage.sandbox_spec("1", spec.image or "", spec.resources, network=bool(spec.setup), snapshots=True)
     sandbox = await stage.start_sandbox(sandbox_spec)
@@ -57,6 +58,7 @@ async def prepare(stage: Stage, spec: EnvironmentSpec, seed_digest: str) -> Resu
         resources=spec.resources,
         requests=[move_root(request, seed.root) for request in seed.requests],
         setup=[redact(spec.setup)] if spec.setup else [],
+        other_runs=other_runs,
     )
     return await stage.result("Completed", "Prepared", f"{len(files)} files in {WORKSPACE}", workspace)
 
