@@ -1,29 +1,19 @@
 """From what is named on the command line to resources, for `tu run` and `tu submit` alike."""
 
-import asyncio
 import hashlib
-import re
 from argparse import Namespace
-from collections import deque
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
-from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from pydantic import ValidationError
 
-from terminal_universe.api.environment import Environment, EnvironmentSpec, Source, TrajectorySource
+from terminal_universe.api.environment import EnvironmentSpec, Source, TrajectorySource
 from terminal_universe.api.kinds import KINDS
 from terminal_universe.api.resource import GROUP, AnyResource, Metadata, Ref
-from terminal_universe.api.seed import Seed
 from terminal_universe.api.synthesis_task import Pairing, RolloutPlan, SynthesisTask, SynthesisTaskSpec
 from terminal_universe.api.validation import explain
 from terminal_universe.cli.manifests import SUFFIXES, read_manifest
 from terminal_universe.cli.progress import Progress
 from terminal_universe.errors import Rejection, SetupError
-from terminal_universe.stages.intake import take_in
-from terminal_universe.stages.workers import Workers
-from terminal_universe.store.base import Store
-from terminal_universe.trajectories.sources import Fault, Row, read_rows
 
 BATCH_LABEL = f"{GROUP}/batch"
 PLACEHOLDER = Source(trajectories=[TrajectorySource(inline="{}")])
@@ -82,59 +72,3 @@ def sort_inputs(paths: list[str], namespace: str, progress: Progress) -> tuple[l
         if any(file not in manifests and file.suffix != ".md" for file in files) or not files:
             locations.append(location)
     return sorted(resources.values(), key=lambda resource: list(KINDS).index(resource.kind)), locations
-
-
-@dataclass
-class Intake:
-    """Replays trajectories here, so that only seeds without secrets reach a store."""
-
-    store: Store
-    workers: Workers
-    progress: Progress
-    max_bytes: int
-    on_refusal: Callable[[str, Rejection], Awaitable[None]] | None = None
-
-    async def environments(
-        self, rows: Iterator[Row | Fault], spec: EnvironmentSpec, namespace: str, labels: dict[str, str]
-    ) -> AsyncIterator[Environment]:
-        seen = set()
-        async for place, seed in self._seeds(rows):
-            digest = await self.store.save(seed)
-            if digest not in seen:
-                seen.add(digest)
-                source = Source(trajectories=[TrajectorySource(digest=digest)])
-                metadata = Metadata(name=_name(seed, digest), namespace=namespace, labels=labels)
-                self.progress.say(f"{place}: environment/{metadata.name}")
-                yield Environment(metadata=metadata, spec=spec.model_copy(update={"source": source}))
-
-    def rows(self, locations: list[str], skip: Path | None = None) -> Iterator[Row | Fault]:
-        """`skip` is the run's own folder, which may lie inside an input."""
-        for location in locations:
-            for row in read_rows(location, max_bytes=self.max_bytes):
-                if not (
-                    skip
-                    and Path(row.place).resolve().is_relative_to(skip)
-                    and not Path(location).resolve().is_relative_to(skip)
-                ):
-                    yield row
-
-    async def _seeds(self, rows: Iterator[Row | Fault]) -> AsyncIterator[tuple[str, Seed]]:
-        pending: deque[tuple[str, asyncio.Task[Seed]]] = deque()
-        while True:
-            while len(pending) <= self.workers.size and (row := await asyncio.to_thread(next, rows, None)):
-                pending.append((row.place, asyncio.create_task(self.workers.run(take_in, row))))
-            if not pending:
-                return
-            place, seed = pending.popleft()
-            try:
-                yield place, await seed
-            except Rejection as rejection:
-                self.progress.refused(place, rejection.message)
-                if self.on_refusal:
-                    await self.on_refusal(place, rejection)
-
-
-def _name(seed: Seed, digest: str) -> str:
-    """From the content alone, so that a trajectory that was moved or copied is the same work."""
-    project = re.sub(r"[^a-z0-9]+", "-", PurePosixPath(seed.root).name.lower())[:24].strip("-")
-    return f"{project or 'project'}-{digest.removeprefix('sha256:')[:10]}"

@@ -61,6 +61,8 @@ def _add_inputs(parser: argparse.ArgumentParser) -> None:
     options.add_argument("--image", help="the base image")
     options.add_argument("--no-completion", dest="completion", action="store_false", help="leave gaps unfilled")
     options.add_argument("--no-verifier", dest="verifier", action="store_false", help="leave Intent tasks unverified")
+    benchmarks = "keep rows from Terminal-Bench and from SWE-bench Verified's repositories"
+    options.add_argument("--keep-benchmarks", action="store_true", help=benchmarks)
     options.add_argument("--min-files", type=int, default=5, metavar="N", help="the seed filter's files (default: 5)")
     options.add_argument("--min-lines", type=int, default=100, metavar="N", help="and its lines (default: 100)")
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import fcntl
-import hashlib
 import logging
 import signal
 from argparse import Namespace
@@ -11,18 +10,18 @@ from contextlib import asynccontextmanager, contextmanager
 from itertools import groupby
 from pathlib import Path
 
-from terminal_universe.api.endings import Ending
-from terminal_universe.api.records import StageRecord
+from terminal_universe.api.records import DROPPED_ROWS, DroppedRows
 from terminal_universe.api.resource import AnyResource
+from terminal_universe.cli.corpus import Intake, rows_at
 from terminal_universe.cli.export import STORE_FOLDER, export
-from terminal_universe.cli.inputs import Intake, batch_labels, pairing_task, sort_inputs, template
+from terminal_universe.cli.inputs import batch_labels, pairing_task, sort_inputs, template
 from terminal_universe.cli.progress import Progress
 from terminal_universe.config.models import ModelSettings, Roles
 from terminal_universe.config.settings import Settings, load_settings
 from terminal_universe.engine.engine import Engine
 from terminal_universe.engine.objects import LocalObjects
 from terminal_universe.engine.services import open_services
-from terminal_universe.errors import Rejection, SetupError
+from terminal_universe.errors import SetupError
 from terminal_universe.export.selection import Filters
 from terminal_universe.models.catalogue import open_models
 from terminal_universe.models.protocol import Model
@@ -109,9 +108,8 @@ class _LocalRun:
 
         # A corpus may not fit in memory, so only a window of it is in the engine, unless all must be paired.
         pairing = pairing_task(arguments, NAMESPACE)
-        intake = Intake(
-            services.store, services.workers, self._progress, services.settings.limits.trajectory_bytes, self._refused
-        )
+        dropped = await services.store.find(DroppedRows, DROPPED_ROWS) or DroppedRows()
+        intake = Intake(services.store, services.workers, self._progress, arguments.keep_benchmarks, dropped)
         window = asyncio.Semaphore(ENVIRONMENTS_FOR_EACH_SLOT * services.settings.limits.concurrency)
 
         async def pass_through(environment: AnyResource) -> None:
@@ -121,11 +119,12 @@ class _LocalRun:
             window.release()
 
         running: set[asyncio.Task[None]] = set()
-        rows = intake.rows(locations, arguments.out.resolve())
+        rows = rows_at(locations, services.settings.limits.trajectory_bytes, arguments.out.resolve())
         async for environment in intake.environments(rows, spec, NAMESPACE, batch_labels(arguments)):
             await window.acquire()
             running.add(task := asyncio.create_task(pass_through(environment)))
             task.add_done_callback(running.discard)
+        await services.store.put(DROPPED_ROWS, dropped.model_dump_json().encode())
         await asyncio.gather(*running)
         if pairing:
             await self._finish(pairing)
@@ -134,9 +133,3 @@ class _LocalRun:
         plans = getattr(resource.spec, "tasks", [resource.spec])
         self.unverified |= any(not getattr(plan, "verify", True) for plan in plans)
         await self.engine.finish(await self._objects.create(resource))
-
-    async def _refused(self, place: str, rejection: Rejection) -> None:
-        key = hashlib.sha256(place.encode(errors="replace")).hexdigest()[:32]
-        await self.engine.ledger.write_stage(
-            key, "replay", StageRecord(stage="replay", subject=place, ending=Ending.of(rejection))
-        )

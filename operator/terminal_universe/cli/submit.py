@@ -6,11 +6,13 @@ from argparse import Namespace
 from terminal_universe.api.kinds import KINDS
 from terminal_universe.api.resource import AnyResource, Ref
 from terminal_universe.cli.cluster import operator_store
-from terminal_universe.cli.inputs import Intake, batch_labels, pairing_task, sort_inputs, template
+from terminal_universe.cli.corpus import Intake, rows_at
+from terminal_universe.cli.inputs import batch_labels, pairing_task, sort_inputs, template
 from terminal_universe.cli.progress import Progress
 from terminal_universe.config.settings import load_settings
 from terminal_universe.controller.objects import ClusterObjects, collection_path
 from terminal_universe.errors import SetupError
+from terminal_universe.export.funnel import Funnel
 from terminal_universe.kube.client import ApiError, Kube
 from terminal_universe.stages.workers import Workers
 
@@ -39,14 +41,17 @@ async def _submit(arguments: Namespace) -> int:
             resources, locations = sort_inputs(arguments.paths, namespace, progress)
             for resource in resources:
                 await create(resource)
-            intake = Intake(store, workers, progress, load_settings(arguments.config).limits.trajectory_bytes)
+            intake, funnel = Intake(store, workers, progress, arguments.keep_benchmarks), Funnel()
+            rows = rows_at(locations, load_settings(arguments.config).limits.trajectory_bytes)
             try:
-                async for environment in intake.environments(
-                    intake.rows(locations), spec, namespace, batch_labels(arguments)
-                ):
+                async for environment in intake.environments(rows, spec, namespace, batch_labels(arguments)):
+                    funnel.count("replay")
                     await create(environment)
             finally:
                 workers.close()
+        if locations:
+            funnel.count_rows(intake.dropped)
+            print(funnel)
         if pairing := pairing_task(arguments, namespace):
             await create(pairing)
         if arguments.wait:
