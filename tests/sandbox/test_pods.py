@@ -8,7 +8,7 @@ from terminal_universe.api.resources import Resources
 from terminal_universe.config.sandbox import NetworkSettings, PodSettings, SandboxSettings
 from terminal_universe.kube.client import Kube
 from terminal_universe.sandbox.pod_spec import NAME_LABEL, ending, pod_for
-from terminal_universe.sandbox.protocol import SandboxBroken, SandboxLost
+from terminal_universe.sandbox.protocol import SandboxBroken, SandboxLost, SandboxSpec
 from terminal_universe.sandbox.references import pinned
 from tests.support.sandboxes import Platform, output_of
 
@@ -49,6 +49,17 @@ async def test_a_pod_is_deleted_gracefully_and_ends_on_the_kubelets_signal(pod, 
             assert (await anext(events))["object"]["metadata"]["deletionGracePeriodSeconds"] == 1
             last = await anext(event["object"] async for event in events if event["type"] == "DELETED")
     assert last["status"]["containerStatuses"][0]["state"]["terminated"]["exitCode"] == 143
+
+
+@pytest.mark.cluster
+async def test_a_later_launcher_replaces_and_removes_a_pod_by_its_name_alone(pod, store):
+    spec = pod.spec()
+    async with pod.launcher(store) as first, pod.launcher(store) as second, pod.launcher(store) as third:
+        sandboxes = [await first.start(spec), await second.start(spec)]
+        await third.remove(SandboxSpec(spec.name, spec.owner))
+        for sandbox in sandboxes:
+            with pytest.raises(SandboxLost):
+                await third.attach(spec, sandbox.identity)
 
 
 @pytest.mark.cluster

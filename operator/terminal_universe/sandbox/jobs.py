@@ -43,13 +43,17 @@ class Job:
         once: str | None,
         mask: Callable[[bytes], bytes],
         margin: int,
+        quiet_seconds: float = 0,
     ) -> None:
-        """`caps` gives the head and tail to keep of each channel. `margin` more is fetched, to mask across the cuts."""
+        """`caps` gives the head and tail to keep of each channel. `margin` more is fetched, to mask across the cuts.
+
+        For `quiet_seconds` the job is not expected to fill a pipe, which saves a dozen processes.
+        """
         self._id = secrets.token_hex(12) if once is None else hashlib.sha256(once.encode()).hexdigest()[:24]
         self._kind = kind
         self._stdin, self._caps, self._mask, self._margin = stdin, caps, mask, margin + MARKS_BYTES
         # How long the output may wait in its pipe before processes are started to drain it.
-        pause = max(0.02, min(0.2 if kind == "command" else 0.05, timeout_seconds))
+        pause = max(0.02, quiet_seconds, min(0.2 if kind == "command" else 0.05, timeout_seconds))
         sizes = [size + self._margin for cap in caps for size in cap]
         scope, limit = "single" if once is None else "once", int(timeout_seconds * 1e6)
         self._request = call("job", kind, self._id, scope, limit, f"{pause:.3f}", len(stdin), text, *sizes)

@@ -44,6 +44,8 @@ class PodLauncher(BaseLauncher):
     def __init__(self, settings: SandboxSettings, store: FolderStore, kube: Kube) -> None:
         super().__init__(settings, store)
         self._kube = kube
+        self._made: dict[Key, Json] = {}
+        """Spares a search, which an API server may answer by reading every pod of the namespace."""
         self._runner_images = {settings.runner_image}
         self._unusable: set[tuple[str, str]] = set()
         """Each image with each working folder that it must be lent."""
@@ -70,8 +72,8 @@ class PodLauncher(BaseLauncher):
             raise SetupError("NoRunner", f"tests cannot run on {image}: the setting sandbox.runnerImage is empty")
         lent = [folder for folder in working_folders(spec) if (image, folder) in self._unusable]
         manifest = pod_for(spec, self._settings, image, copy_runner=copy_runner, lent=lent)
-        await self._destroy(key_of(spec))
-        pod = await self._admitted(spec, manifest)
+        await self._destroy(key_of(spec), from_cache=True)  # a pod that this process did not make is no recent one
+        pod = self._made[key_of(spec)] = await self._admitted(spec, manifest)
         if spec.mount:
             await self._running(pod, FILLER)
             await fill(self._store, spec.mount, partial(self._exec, pod, FILLER), END_FILLER)
@@ -129,14 +131,15 @@ class PodLauncher(BaseLauncher):
         pods = {pod["metadata"]["uid"]: pod for pod in await self._labelled(key_of(spec))}
         return self._transport(spec, _alive(spec, pods.get(identity)))
 
-    async def _destroy(self, key: Key) -> None:
-        for pod in await self._labelled(key):
+    async def _destroy(self, key: Key, *, from_cache: bool = False) -> None:
+        made = self._made.pop(key, None)
+        for pod in [made] if made else await self._labelled(key, from_cache=from_cache):
             if "deletionTimestamp" not in pod["metadata"]:
                 await self._if_there("DELETE", pod)
 
-    async def _labelled(self, key: Key) -> list[Json]:
-        found = await self._kube.request("GET", _pods(key[0]), query={"labelSelector": f"{NAME_LABEL}={key[1]}"})
-        return list(found["items"])
+    async def _labelled(self, key: Key, *, from_cache: bool = False) -> list[Json]:
+        query = {"labelSelector": f"{NAME_LABEL}={key[1]}", "resourceVersion": "0" if from_cache else ""}
+        return list((await self._kube.request("GET", _pods(key[0]), query=query))["items"])
 
     async def _if_there(self, method: str, pod: Json) -> Json | None:
         try:

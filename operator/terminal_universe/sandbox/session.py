@@ -33,6 +33,7 @@ STDERR_CAP = (2**15, 2**15)
 FILE_SECONDS = 300
 SCAN_SECONDS = 1800
 LISTING_BYTES_PER_FILE = 512
+QUIET_SECONDS = {"mark": 5, "compare": 1}
 MOUNT_MOVED = 90
 ERRNOS = {os.strerror(code).encode(): code for code in errno.errorcode}
 
@@ -154,7 +155,9 @@ class Session:
         skipped = [*(path for path in OUTSIDE if path.count("/") == 1), *(overlays.lent if overlays else [])]
         max_bytes = max(self._settings.snapshot_files * LISTING_BYTES_PER_FILE, 2**24)
         text = f"{call('set', '--', action, self._mount_path, *skipped)}; {inside('listing')}"
-        job = Job("script", text, b"", [(max_bytes, 0), STDERR_CAP], SCAN_SECONDS, None, bytes, 0)
+        job = Job(
+            "script", text, b"", [(max_bytes, 0), STDERR_CAP], SCAN_SECONDS, None, bytes, 0, QUIET_SECONDS[action]
+        )
         outcome = await self.link.exchange(job.talk)
         if outcome.outputs[0].left_out:
             raise too_large(self._settings)
