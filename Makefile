@@ -38,7 +38,7 @@ push:
 	@scripts/images.sh push
 
 sandbox:
-	@command -v bwrap >/dev/null || scripts/apt-install.sh bubblewrap \
+	@command -v bwrap >/dev/null || scripts/apt-install.sh bubblewrap slirp4netns \
 	  || docker info >/dev/null 2>&1 || podman info >/dev/null 2>&1 \
 	  || { echo "Commands that a model wrote need a sandbox: bubblewrap, Docker or Podman." >&2; exit 1; }
 

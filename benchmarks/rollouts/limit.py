@@ -38,12 +38,14 @@ async def _measure(kubeconfig, namespace, image, rollouts, concurrency):
 @asynccontextmanager
 async def _shell(kube, pods, name, image):
     spec = {
-        "containers": [{"name": "main", "image": image, "command": ["sleep", "infinity"]}],
+        "containers": [
+            {"name": "main", "image": image, "command": ["bash", "-c", "trap exit TERM; sleep infinity & wait"]}
+        ],
         "automountServiceAccountToken": False,
-        "terminationGracePeriodSeconds": 0,
+        "terminationGracePeriodSeconds": 1,
     }
     await kube.request("POST", pods, {"metadata": {"name": name}, "spec": spec})
-    async for event in kube.watch(pods, {"fieldSelector": f"metadata.name={name}"}):
+    async for event in kube.watch(pods, {"fieldSelector": f"metadata.name={name}", "resourceVersion": "0"}):
         if event["object"]["status"]["phase"] == "Running":
             break
     options = {"command": "bash", "stdin": "true", "stdout": "true"}

@@ -4,7 +4,7 @@
 apiVersion: terminaluniverse.dev/v1alpha1
 kind: SynthesisTask
 metadata:
-  name: scheduler-session
+  name: scheduler-story
 spec:
   mode: MultiRound
   environment: scheduler

@@ -68,7 +68,7 @@ def test_the_cluster_agrees_with_the_laptop_and_the_metrics_with_both(cluster, i
         eventually(lambda: any(asked.conversation.endswith(".solve-2") for asked in operator.server.asked), 400)
         operator.release.kill_operator()  # in mid-session
         for kind, name in ended:
-            if kind == "Environment" or name in ("cross", "scheduler-session"):
+            if kind == "Environment" or name in ("cross", "scheduler-story"):
                 operator.finished(f"{kind}/{name}")
 
         assert verdicts(operator.items("universe")) == ended

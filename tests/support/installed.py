@@ -28,7 +28,7 @@ class Installed:
         return json.loads(self.kubectl("get", *what, "--output=json"))["items"]
 
     def sandboxes(self):
-        return self.items("pods", SANDBOXES)
+        return [pod for pod in self.items("pods", SANDBOXES) if "deletionTimestamp" not in pod["metadata"]]
 
     def finished(self, resource):
         """Its status, once it has finished."""

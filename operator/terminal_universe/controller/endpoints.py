@@ -45,7 +45,7 @@ async def _count_pods(kube: Kube, namespaces: list[str]) -> None:
     for namespace in namespaces:
         query = {"labelSelector": SANDBOX_SELECTOR, "resourceVersion": "0"}  # from the API server's cache
         pods = await kube.request("GET", f"/api/v1/namespaces/{namespace}/pods", query=query)
-        phases.update(pod["status"]["phase"] for pod in pods["items"])
+        phases.update(pod["status"]["phase"] for pod in pods["items"] if "deletionTimestamp" not in pod["metadata"])
     for phase in PHASES:
         metrics.PODS.labels(phase).set(phases[phase])
 
