@@ -17,10 +17,12 @@ existingSecret: ""
 # Where resources are served and sandboxes run. Empty means the release's namespace.
 watchNamespaces: []
 
-# These four become the operator's config file.
+# These five become the operator's config file.
 models: {}
 roles: {}
 limits: {}
+# The git repositories, or URL prefixes, that Environments may use. docs/corpora.md explains them.
+repositories: []
 sandbox:
   resources:
     cpus: 2

@@ -95,6 +95,29 @@ spec:
                     maxItems: 16
                     minItems: 1
                     type: array
+                  repository:
+                    properties:
+                      url:
+                        description: It must be among the `repositories` of the operator's settings, or below a prefix there.
+                        maxLength: 512
+                        pattern: ^https?://[A-Za-z0-9.-]+(:[0-9]+)?(/[A-Za-z0-9_~-][A-Za-z0-9._~-]*)+$
+                        type: string
+                      directory:
+                        maxLength: 512
+                        pattern: ^/
+                        type: string
+                        description: Where the repository's top was when the trajectory was recorded. If absent, the trajectory's
+                          own folder.
+                      commit:
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                        description: If absent, the trajectory's, or the one that its branch and time point to.
+                    required:
+                    - url
+                    type: object
+                    description: The project's git repository. If absent, the one that the operator's settings map its folder
+                      to, if any.
                 required:
                 - trajectories
                 type: object
@@ -187,13 +210,17 @@ spec:
                       description: '`Intent`: what the trajectory''s user asked for. `SingleWorkspace`: a new task. `CrossWorkspace`:
                         one that needs
 
-                        a second project. `MultiRound`: a new task with follow-ups. `Given`: your own.'
+                        a second project. `MultiRound`: a new task with follow-ups. `Given`: your own. `Recovered`: the user''s
+                        request with
+
+                        the tests that the trajectory''s agent wrote, which needs no model.'
                       enum:
                       - Intent
                       - SingleWorkspace
                       - CrossWorkspace
                       - MultiRound
                       - Given
+                      - Recovered
                       type: string
                     instruction:
                       maxLength: 32768
@@ -474,6 +501,10 @@ spec:
                 maxItems: 16
                 type: array
                 description: What was left out of the merge, and why.
+              commit:
+                maxLength: 253
+                type: string
+                description: The commit that was checked out.
               workspace:
                 maxLength: 71
                 pattern: ^sha256:[0-9a-f]{64}$

@@ -79,13 +79,17 @@ spec:
                 description: '`Intent`: what the trajectory''s user asked for. `SingleWorkspace`: a new task. `CrossWorkspace`:
                   one that needs
 
-                  a second project. `MultiRound`: a new task with follow-ups. `Given`: your own.'
+                  a second project. `MultiRound`: a new task with follow-ups. `Given`: your own. `Recovered`: the user''s
+                  request with
+
+                  the tests that the trajectory''s agent wrote, which needs no model.'
                 enum:
                 - Intent
                 - SingleWorkspace
                 - CrossWorkspace
                 - MultiRound
                 - Given
+                - Recovered
                 type: string
               instruction:
                 maxLength: 32768
@@ -392,6 +396,16 @@ spec:
                 pattern: ^sha256:[0-9a-f]{64}$
                 type: string
                 description: The stored instruction and verifier, once they have passed the red check.
+              verifierOrigin:
+                enum:
+                - Written
+                - Given
+                - Recovered
+                type: string
+                description: '`Written` by our agent, `Given` in the spec, or `Recovered`: the source agent''s tests, which
+                  are not held to our
+
+                  rules and do not run in our sealed runner.'
               teachers:
                 items:
                   maxLength: 253

@@ -45,7 +45,7 @@ labels:
 {{- $_ = set $sandbox "image" (coalesce $sandbox.image .Values.workspaceImage "ubuntu:24.04") -}}
 {{- $_ = set $sandbox "runnerImage" (coalesce $sandbox.runnerImage .Values.workspaceImage (include "tu.image" .)) -}}
 {{- $_ = set $sandbox "network" (omit $sandbox.network "egress" "blockedCidrs") -}}
-{{- $json := set (pick .Values "models" "roles" "limits") "sandbox" $sandbox | toPrettyJson -}}
+{{- $json := set (pick .Values "models" "roles" "limits" "repositories") "sandbox" $sandbox | toPrettyJson -}}
 {{- /* Helm's YAML and the operator's differ on unquoted words, hence JSON. 1e-7 is a number to the latter only as 1.0e-7. */ -}}
 {{- regexReplaceAll `(?m)( -?\d)(e[-+]\d+,?)$` $json "${1}.0${2}" -}}
 {{- end }}

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from terminal_universe.api.base import Digest, Document, Schema
 from terminal_universe.api.endings import Usage
 from terminal_universe.api.resources import Resources
-from terminal_universe.api.synthesis_task import Mode
+from terminal_universe.api.synthesis_task import Mode, VerifierOrigin
 
 Json = dict[str, Any]
 StopReason = Literal[
@@ -83,7 +83,7 @@ class Task(Document):
     constraints: list[str] = []
     verifier: Digest | None = None
     verifier_author: str | None = None
-    """The model that wrote the verifier. None if a user gave it."""
+    """The model that wrote the verifier. None if a user gave it, or it was recovered."""
     solution: Digest | None = None
     """The snapshot of a reference solution."""
     follow_ups: int = 0
@@ -93,6 +93,12 @@ class Task(Document):
     """The round that `verifier` was written for. A later round of a session is a Task of its own."""
     ledger: list[Requirement] = []
     earlier_tests: list[EarlierTests] = []
+
+    @property
+    def verifier_origin(self) -> VerifierOrigin | None:
+        if not self.verifier:
+            return None
+        return "Recovered" if self.mode == "Recovered" else "Written" if self.verifier_author else "Given"
 
 
 class Strength(Document):

@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar, Literal
 from pydantic import Field
 
 from terminal_universe.api.base import Digest, Schema
-from terminal_universe.api.resource import Column, Message, Resource, Spec, Status
+from terminal_universe.api.resource import Column, Message, Resource, Spec, Status, Word
 from terminal_universe.api.resources import Resources
 from terminal_universe.api.rules import Rule, Ruled, exactly_one
 from terminal_universe.api.synthesis_task import Script, TaskPlan
@@ -14,6 +14,8 @@ INLINE_LENGTH = 256 * 1024
 MAX_TASKS = 16
 MAX_TRAJECTORIES = 16
 MAX_CONFLICTS = 16
+# No login, query, escape or dot segment, so a URL that begins with an allowed prefix also lies below it.
+REPOSITORY_URL = r"https?://[A-Za-z0-9.-]+(:[0-9]+)?(/[A-Za-z0-9_~-][A-Za-z0-9._~-]*)"
 
 
 class TrajectorySource(Ruled):
@@ -25,9 +27,20 @@ class TrajectorySource(Ruled):
     """A trajectory that `tu submit` replayed, cleared of secrets and uploaded."""
 
 
+class RepositorySource(Schema):
+    url: Annotated[str, Field(pattern=f"^{REPOSITORY_URL}+$", max_length=512)]
+    """It must be among the `repositories` of the operator's settings, or below a prefix there."""
+    directory: Annotated[str, Field(pattern="^/", max_length=512)] | None = None
+    """Where the repository's top was when the trajectory was recorded. If absent, the trajectory's own folder."""
+    commit: Annotated[str, Field(min_length=1, max_length=253)] | None = None
+    """If absent, the trajectory's, or the one that its branch and time point to."""
+
+
 class Source(Schema):
     trajectories: Annotated[list[TrajectorySource], Field(min_length=1, max_length=MAX_TRAJECTORIES)]
     """Recorded runs that started from one state. The first gives the request, and the others add what they saw."""
+    repository: RepositorySource | None = None
+    """The project's git repository. If absent, the one that the operator's settings map its folder to, if any."""
 
 
 class SeedFilter(Schema):
@@ -84,6 +97,8 @@ class EnvironmentStatus(Status):
     """Of several trajectories, how many went into the seed."""
     conflicts: Annotated[list[Message], Field(max_length=MAX_CONFLICTS)] | None = None
     """What was left out of the merge, and why."""
+    commit: Word | None = None
+    """The commit that was checked out."""
     workspace: Digest | None = None
     """The stored workspace, once it is judged sufficient."""
     tasks: int | None = None

@@ -26,6 +26,7 @@ STAGES = {
     "profile": "Profiling",
     "direction": "JudgingPairs",
     "combine": "Combining",
+    "recover": "RecoveringTests",
     "instruct": "WritingInstruction",
     "follow-up": "WritingFollowUp",
     "verifier": "WritingVerifier",

@@ -12,7 +12,8 @@ from terminal_universe.api.rules import Rule, Ruled, exactly_one
 
 MAX_FOLLOW_UPS = 6
 
-Mode = Literal["Intent", "SingleWorkspace", "CrossWorkspace", "MultiRound", "Given"]
+Mode = Literal["Intent", "SingleWorkspace", "CrossWorkspace", "MultiRound", "Given", "Recovered"]
+VerifierOrigin = Literal["Written", "Given", "Recovered"]
 Script = Annotated[str, Field(min_length=1, max_length=32_768)]
 TestName = Annotated[str, Field(min_length=1, max_length=200)]
 
@@ -76,7 +77,8 @@ class TaskPlan(Ruled):
 
     mode: Mode
     """`Intent`: what the trajectory's user asked for. `SingleWorkspace`: a new task. `CrossWorkspace`: one that needs
-    a second project. `MultiRound`: a new task with follow-ups. `Given`: your own."""
+    a second project. `MultiRound`: a new task with follow-ups. `Given`: your own. `Recovered`: the user's request with
+    the tests that the trajectory's agent wrote, which needs no model."""
     instruction: Script | None = None
     """The task in mode Given, or the first one in mode MultiRound."""
     verifier: GivenVerifier | None = None
@@ -129,6 +131,9 @@ class SynthesisTaskStatus(Status):
 
     task: Digest | None = None
     """The stored instruction and verifier, once they have passed the red check."""
+    verifier_origin: VerifierOrigin | None = None
+    """`Written` by our agent, `Given` in the spec, or `Recovered`: the source agent's tests, which are not held to our
+    rules and do not run in our sealed runner."""
     teachers: Annotated[list[ModelName], Field(max_length=64)] | None = None
     """The models that attempt it."""
     passed: int | None = None

@@ -8,15 +8,26 @@ from collections.abc import AsyncIterator, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
-from terminal_universe.api.environment import MAX_TRAJECTORIES, Environment, EnvironmentSpec, Source, TrajectorySource
+from terminal_universe.api.environment import (
+    MAX_TRAJECTORIES,
+    Environment,
+    EnvironmentSpec,
+    RepositorySource,
+    Source,
+    TrajectorySource,
+)
 from terminal_universe.api.records import DroppedRows
 from terminal_universe.api.resource import Metadata
 from terminal_universe.api.seed import Seed
+from terminal_universe.api.synthesis_task import TaskPlan
 from terminal_universe.cli.progress import Progress
+from terminal_universe.config.settings import RepositorySettings
 from terminal_universe.errors import Rejection
+from terminal_universe.seeds.changes import written_tests
 from terminal_universe.seeds.duplicates import Duplicates, Run
 from terminal_universe.seeds.merging import merge
 from terminal_universe.seeds.origins import refuse_benchmarks
+from terminal_universe.seeds.repositories import mapped
 from terminal_universe.stages.intake import take_in
 from terminal_universe.stages.workers import Workers
 from terminal_universe.store.base import Store, digest_of
@@ -42,15 +53,23 @@ class Intake:
     progress: Progress
     keep_benchmarks: bool
     dropped: DroppedRows = field(default_factory=DroppedRows)
+    repositories: list[RepositorySettings] = field(default_factory=list)
+    """Mappings that the engine's own settings lack, so that each Environment must name its repository."""
+    if_tests: TaskPlan | None = None
+    """One more task, for a trajectory whose agent wrote tests."""
 
     async def environments(
         self, rows: Iterator[Row | Fault], spec: EnvironmentSpec, namespace: str, labels: dict[str, str]
     ) -> AsyncIterator[Environment]:
         async for place, seed, digests in self.chosen(rows):
             source = Source(trajectories=[TrajectorySource(digest=digest) for digest in digests])
+            if found := mapped(self.repositories, seed.root):
+                commit = found.commit or None
+                source.repository = RepositorySource(url=found.url, directory=found.directory, commit=commit)
             metadata = Metadata(name=_name(seed, digests), namespace=namespace, labels=labels)
             self.progress.say(f"{place}: environment/{metadata.name}")
-            yield Environment(metadata=metadata, spec=spec.model_copy(update={"source": source}))
+            tasks = [*spec.tasks, self.if_tests] if self.if_tests and written_tests(seed) else spec.tasks
+            yield Environment(metadata=metadata, spec=spec.model_copy(update={"source": source, "tasks": tasks}))
 
     async def chosen(self, rows: Iterator[Row | Fault]) -> AsyncIterator[tuple[str, Seed, list[str]]]:
         """Each kept row's place and seed, and the digests of its own and those to merge with it.

@@ -1,6 +1,7 @@
 """From what is named on the command line to resources, for `tu run` and `tu submit` alike."""
 
 import hashlib
+import os
 from argparse import Namespace
 from pathlib import Path
 
@@ -9,10 +10,11 @@ from pydantic import ValidationError
 from terminal_universe.api.environment import EnvironmentSpec, Source, TrajectorySource
 from terminal_universe.api.kinds import KINDS
 from terminal_universe.api.resource import GROUP, AnyResource, Metadata, Ref
-from terminal_universe.api.synthesis_task import Pairing, RolloutPlan, SynthesisTask, SynthesisTaskSpec
+from terminal_universe.api.synthesis_task import Pairing, RolloutPlan, SynthesisTask, SynthesisTaskSpec, TaskPlan
 from terminal_universe.api.validation import explain
 from terminal_universe.cli.manifests import SUFFIXES, read_manifest
 from terminal_universe.cli.progress import Progress
+from terminal_universe.config.settings import RepositorySettings
 from terminal_universe.errors import Rejection, SetupError
 
 BATCH_LABEL = f"{GROUP}/batch"
@@ -28,6 +30,7 @@ def template(arguments: Namespace) -> EnvironmentSpec:
     ]
     options = {
         "image": arguments.image,
+        "setup": _script(arguments.setup) if arguments.setup else None,
         "completion": arguments.completion,
         "seedFilter": {"minFiles": arguments.min_files, "minLines": arguments.min_lines},
     }
@@ -35,6 +38,41 @@ def template(arguments: Namespace) -> EnvironmentSpec:
         return EnvironmentSpec.model_validate({"source": PLACEHOLDER, "tasks": tasks} | options)
     except ValidationError as error:
         raise SetupError("InvalidOptions", explain(error)) from error
+
+
+def recovered_plan(arguments: Namespace, *, models: bool = True) -> TaskPlan | None:
+    """The task to add, unasked, for a trajectory whose agent wrote tests."""
+    if arguments.mode and (models or "Recovered" in arguments.mode):
+        return None
+    return TaskPlan(mode="Recovered", rollouts=RolloutPlan(attempts=arguments.attempts))
+
+
+def _script(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except (OSError, UnicodeError) as error:
+        raise SetupError("InvalidOptions", f"--setup {path}: {getattr(error, 'strerror', error)}") from error
+
+
+def repositories(arguments: Namespace) -> list[RepositorySettings]:
+    return [_repository(text) for text in arguments.repository or ()]
+
+
+def _repository(text: str) -> RepositorySettings:
+    """No error repeats the text, which may hold a password."""
+    directory, _, place = text.partition("=")
+    url, _, commit = place.partition("#")
+    if not directory or not url:
+        raise SetupError("InvalidOptions", "--repository takes DIR=URL or DIR=PATH")
+    if (path := Path(url).expanduser()).exists():
+        url = str(path.resolve())
+    elif ":" not in url:
+        raise SetupError("InvalidOptions", f"--repository: there is no folder {url}")
+    try:
+        folder = os.path.normpath(Path(directory).expanduser().absolute())
+        return RepositorySettings(url=url.rstrip("/"), directory=folder, commit=commit)
+    except ValidationError as error:
+        raise SetupError("InvalidOptions", f"--repository: {explain(error)}") from None
 
 
 def pairing_task(arguments: Namespace, namespace: str) -> SynthesisTask | None:

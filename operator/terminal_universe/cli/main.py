@@ -54,11 +54,15 @@ def build_parser() -> argparse.ArgumentParser:
 def _add_inputs(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="+", metavar="PATH", help="trajectories, manifests, or folders of them")
     parser.add_argument("--config", type=Path, metavar="FILE", help="settings, as YAML")
+    repository = "use this git repository for trajectories recorded in DIR; may be repeated"
+    parser.add_argument("--repository", action="append", metavar="DIR=URL_OR_PATH[#COMMIT]", help=repository)
     options = parser.add_argument_group("for trajectories (a manifest says these things itself)")
-    modes = ["Intent", "SingleWorkspace", "CrossWorkspace", "MultiRound"]
-    options.add_argument("--mode", action="append", choices=modes, help="may be repeated (default: the first two)")
+    modes = ["Intent", "SingleWorkspace", "CrossWorkspace", "MultiRound", "Recovered"]
+    default = "the first two, and Recovered where the agent wrote tests"
+    options.add_argument("--mode", action="append", choices=modes, help=f"may be repeated (default: {default})")
     options.add_argument("--attempts", type=int, default=1, metavar="N", help="rollouts by each teacher (default: 1)")
     options.add_argument("--image", help="the base image")
+    options.add_argument("--setup", type=Path, metavar="FILE", help="a bash script that installs the dependencies")
     options.add_argument("--no-completion", dest="completion", action="store_false", help="leave gaps unfilled")
     options.add_argument("--no-verifier", dest="verifier", action="store_false", help="leave Intent tasks unverified")
     benchmarks = "keep rows from Terminal-Bench and from SWE-bench Verified's repositories"

@@ -14,7 +14,7 @@ from terminal_universe.api.records import DROPPED_ROWS, DroppedRows
 from terminal_universe.api.resource import AnyResource
 from terminal_universe.cli.corpus import Intake, rows_at
 from terminal_universe.cli.export import STORE_FOLDER, export
-from terminal_universe.cli.inputs import batch_labels, pairing_task, sort_inputs, template
+from terminal_universe.cli.inputs import batch_labels, pairing_task, recovered_plan, repositories, sort_inputs, template
 from terminal_universe.cli.progress import Progress
 from terminal_universe.config.models import ModelSettings, Roles
 from terminal_universe.config.settings import Settings, load_settings
@@ -31,6 +31,10 @@ from terminal_universe.store.folder import FolderStore
 
 NAMESPACE = "default"
 ENVIRONMENTS_FOR_EACH_SLOT = 2
+WITH_A_MODEL = """\
+No model is configured, so only what needs none was done. A model would fill each workspace's gaps, install its
+dependencies and judge it, write new tasks and their verifiers, and attempt every task, which gives the records.
+Set OPENAI_BASE_URL, OPENAI_API_KEY and OPENAI_MODEL, and run the same command again to go on from here."""
 
 
 def main(arguments: Namespace) -> int:
@@ -51,6 +55,8 @@ async def _run(arguments: Namespace) -> int:
             finally:
                 await run.engine.stop(keep_sandboxes=False)
         await export(store, arguments.out, Filters(unverified=run.unverified))
+    if not settings.models:
+        print(WITH_A_MODEL)
     if progress.faults:
         print("Some inputs could not be read, or met an error: see above. Run again to retry only those.")
     return int(progress.faults > 0)
@@ -58,6 +64,7 @@ async def _run(arguments: Namespace) -> int:
 
 def _settings(arguments: Namespace) -> Settings:
     settings = load_settings(arguments.config)
+    settings.repositories = repositories(arguments) + settings.repositories
     if arguments.concurrency:
         settings.limits.concurrency = arguments.concurrency
     if arguments.sandbox:
@@ -85,7 +92,6 @@ async def _models(settings: Settings, arguments: Namespace, progress: Progress) 
         progress.say(f"No model is called: replies come from the model-written recording in {arguments.playback}.")
         yield {Playback.name: Playback(arguments.playback)}
         return
-    settings.teachers()  # raises if there is no model at all
     async with open_models(settings.models) as models:
         await asyncio.gather(*(model.check_reachable() for model in models.values()))
         yield {name: Recorder(model, arguments.record) if arguments.record else model for name, model in models.items()}
@@ -107,9 +113,10 @@ class _LocalRun:
             await asyncio.gather(*map(self._finish, of_one_kind))
 
         # A corpus may not fit in memory, so only a window of it is in the engine, unless all must be paired.
-        pairing = pairing_task(arguments, NAMESPACE)
+        pairing = pairing_task(arguments, NAMESPACE) if services.models else None
         dropped = await services.store.find(DroppedRows, DROPPED_ROWS) or DroppedRows()
         intake = Intake(services.store, services.workers, self._progress, arguments.keep_benchmarks, dropped)
+        intake.if_tests = recovered_plan(arguments, models=bool(services.models))
         window = asyncio.Semaphore(ENVIRONMENTS_FOR_EACH_SLOT * services.settings.limits.concurrency)
 
         async def pass_through(environment: AnyResource) -> None:

@@ -7,7 +7,7 @@ from terminal_universe.api.kinds import KINDS
 from terminal_universe.api.resource import AnyResource, Ref
 from terminal_universe.cli.cluster import operator_store
 from terminal_universe.cli.corpus import Intake, rows_at
-from terminal_universe.cli.inputs import batch_labels, pairing_task, sort_inputs, template
+from terminal_universe.cli.inputs import batch_labels, pairing_task, recovered_plan, repositories, sort_inputs, template
 from terminal_universe.cli.progress import Progress
 from terminal_universe.config.settings import load_settings
 from terminal_universe.controller.objects import ClusterObjects, collection_path
@@ -25,6 +25,9 @@ def main(arguments: Namespace) -> int:
 
 async def _submit(arguments: Namespace) -> int:
     progress, spec, workers = Progress(), template(arguments), Workers()
+    mappings = repositories(arguments)
+    if any("://" not in mapping.url for mapping in mappings):
+        raise SetupError("InvalidOptions", "--repository needs a URL here: the operator cannot read this machine")
     async with await Kube.connect() as kube:
         namespace = arguments.namespace or kube.namespace
         objects, submitted = ClusterObjects(kube), set[Ref]()
@@ -41,7 +44,11 @@ async def _submit(arguments: Namespace) -> int:
             resources, locations = sort_inputs(arguments.paths, namespace, progress)
             for resource in resources:
                 await create(resource)
-            intake, funnel = Intake(store, workers, progress, arguments.keep_benchmarks), Funnel()
+            intake, funnel = (
+                Intake(store, workers, progress, arguments.keep_benchmarks, repositories=mappings),
+                Funnel(),
+            )
+            intake.if_tests = recovered_plan(arguments)
             rows = rows_at(locations, load_settings(arguments.config).limits.trajectory_bytes)
             try:
                 async for environment in intake.environments(rows, spec, namespace, batch_labels(arguments)):

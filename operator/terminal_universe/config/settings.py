@@ -1,6 +1,7 @@
 """The settings tree, and how it is read."""
 
 import os
+import re
 from pathlib import Path
 from typing import Self
 
@@ -8,6 +9,7 @@ import yaml
 from pydantic import PositiveInt, ValidationError, model_validator
 
 from terminal_universe.api.base import Schema
+from terminal_universe.api.environment import REPOSITORY_URL
 from terminal_universe.api.validation import explain
 from terminal_universe.config.models import ModelSettings, Role, Roles
 from terminal_universe.config.sandbox import SandboxSettings
@@ -18,8 +20,32 @@ class Limits(Schema):
     concurrency: PositiveInt = 8
     """Stages at work at once. Each holds one sandbox, and a verifier's author briefly two."""
     trajectory_bytes: PositiveInt = 256 * 2**20
+    repository_bytes: PositiveInt = 4 * 2**30
+    """One clone, with its history."""
+    checkout_bytes: PositiveInt = 256 * 2**20
+    checkout_files: PositiveInt = 100_000
     tries: PositiveInt = 4
     """How often a stage is started before an infrastructure error ends it."""
+
+
+class RepositorySettings(Schema):
+    url: str
+    """A repository's HTTP(S) URL or its path. A URL that ends in `/` lets resources name any repository below it."""
+    directory: str = ""
+    """Trajectories that were recorded in this folder, or below it, use this repository."""
+    commit: str = ""
+    """For those trajectories, in place of their own."""
+    token_env: str = ""
+    """The environment variable that holds the password or token."""
+    username: str = "x-access-token"
+
+    @model_validator(mode="after")
+    def _is_plain(self) -> Self:
+        if not re.fullmatch(rf"{REPOSITORY_URL}+|{REPOSITORY_URL}*/|/(?!.*://).*", self.url):
+            raise ValueError("url must be an absolute path, or an HTTP(S) URL with no login, query or escapes in it")
+        if self.directory and ((self.url.endswith("/") and "://" in self.url) or not self.directory.startswith("/")):
+            raise ValueError("directory must be an absolute path, and its url one repository")
+        return self
 
 
 class Settings(Schema):
@@ -27,6 +53,7 @@ class Settings(Schema):
     roles: Roles = Roles()
     sandbox: SandboxSettings = SandboxSettings()
     limits: Limits = Limits()
+    repositories: list[RepositorySettings] = []
 
     @model_validator(mode="after")
     def _roles_name_models(self) -> Self:

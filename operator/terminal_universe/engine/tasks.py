@@ -18,6 +18,7 @@ from terminal_universe.stages.bridge import SWAP, bridge
 from terminal_universe.stages.combine import combine
 from terminal_universe.stages.instruct import blank_task, instruct
 from terminal_universe.stages.mutate import measure_strength
+from terminal_universe.stages.recover import recover
 from terminal_universe.stages.reference import run_reference
 
 
@@ -31,10 +32,13 @@ async def reconcile(job: Job[SynthesisTask]) -> Ending:
     if spec.rollouts.attempts:
         status.teachers = status.teachers or spec.rollouts.models or job.settings.teachers()
 
-    digest = await _write_instruction(job, workspace, reference)
-    if spec.verify:
-        digest = await _add_verifier(job, digest)
+    if spec.mode == "Recovered":
+        digest = await _recover(job, workspace)
+    else:
+        digest = await _write_instruction(job, workspace, reference)
+        digest = await _add_verifier(job, digest) if spec.verify else digest
     task = await job.store.load(Task, digest)
+    status.verifier_origin = task.verifier_origin
     if task.solution:
         await require(job, "solution", _passing(job, digest, task.solution), "SolutionFails")
         status.solvable = True
@@ -52,6 +56,13 @@ async def reconcile(job: Job[SynthesisTask]) -> Ending:
 
 async def _workspace(job: Job[SynthesisTask], digest: str | None, name: str) -> Workspace:
     return await job.store.load(Workspace, await job.input(digest, Environment, name, lambda it: it.status.workspace))
+
+
+async def _recover(job: Job[SynthesisTask], workspace: Workspace) -> str:
+    blank = blank_task(job.resource.metadata.name, job.resource.spec, workspace)
+    digest = await job.output("recover", partial(recover, task=blank))
+    await require_red(job, "red", blank.name, digest, blank.repeats)
+    return digest
 
 
 async def _write_instruction(job: Job[SynthesisTask], workspace: Workspace, reference: Workspace | None) -> str:

@@ -4,6 +4,7 @@ from terminal_universe.api.documents import Task, Workspace
 from terminal_universe.api.verifier import TestReport, Verifier
 from terminal_universe.errors import Rejection
 from terminal_universe.stages.combine import touches_reference
+from terminal_universe.stages.recovered_tests import report_of, run_tests
 from terminal_universe.stages.stage import REFERENCE, Result, Stage
 from terminal_universe.stages.verify import failures, red_check_faults, run_verifier
 
@@ -12,6 +13,9 @@ SANDBOX_LABEL = "tests"
 
 async def run_afresh(stage: Stage, workspace: Workspace, verifier: Verifier, snapshot: str) -> TestReport:
     """A reference is not mounted, so a solution that only imports from it or calls it cannot pass."""
+    if verifier.recovered:
+        outcomes = await run_tests(stage, workspace, verifier.recovered, snapshot, verifier.timeout_seconds)
+        return report_of(verifier, outcomes)
     spec = stage.sandbox_spec(SANDBOX_LABEL, workspace.image, workspace.resources, runner=True)
     return await run_verifier(await stage.start_sandbox(spec), verifier, snapshot)
 

@@ -57,11 +57,17 @@ def _runs(file: SeedFile) -> list[tuple[int | None, list[str]]]:
 class WithheldSolution:
     """The lines that only a source agent's change holds: not the project before it, and not the request."""
 
-    def __init__(self, seed: Seed, other_runs: Iterable[Seed] = (), known_lines: Iterable[str] = ()) -> None:
+    def __init__(
+        self,
+        seed: Seed,
+        other_runs: Iterable[Seed] = (),
+        known_lines: Iterable[str] = (),
+        known_paths: Iterable[str] = (),
+    ) -> None:
         runs, known = [seed, *other_runs], seen(seed.files.values()) | set(map(essence, known_lines))
         requests = essence(" ".join(seed.requests))
         created = {path for run in runs for path, change in run.changes.items() if change.created}
-        self._created = {f"{WORKSPACE}/{path}" for path in created - seed.files.keys()}
+        self._created = {f"{WORKSPACE}/{path}" for path in created.difference(seed.files, known_paths)}
         self._lines = [
             (f"{WORKSPACE}/{path}", {line for line in lines if line not in requests})
             for run in runs

@@ -9,6 +9,7 @@ from terminal_universe.agent.toolsets import reading_tools
 from terminal_universe.api.documents import Workspace
 from terminal_universe.api.seed import Seed
 from terminal_universe.replay.render import GAP_MARK
+from terminal_universe.stages.checkout import checked_out
 from terminal_universe.stages.overview import overview
 from terminal_universe.stages.stage import Result, Stage, answer_of
 
@@ -27,6 +28,7 @@ async def judge(stage: Stage, workspace: Workspace) -> Result:
     model = stage.services.model(stage.settings.model_for("judge"))
     seed = await stage.store.load(Seed, workspace.seed)
     recovered = {path for path, file in seed.files.items() if file.spans or file.complete}
+    recovered |= (await checked_out(stage.store, workspace)).keys()
     journal, sandbox = await stage.enter(workspace)
     agent = Agent(
         system=prompt("judge.system", gap_mark=GAP_MARK),

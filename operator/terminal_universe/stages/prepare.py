@@ -1,35 +1,30 @@
 """Lay a seed's files in a sandbox, and make the first snapshot."""
 
-import io
 import re
 import shlex
-import tarfile
 
-from terminal_universe.api.documents import Workspace
+from terminal_universe.api.documents import Checkout, Workspace
 from terminal_universe.api.environment import EnvironmentSpec
 from terminal_universe.api.seed import Seed
 from terminal_universe.errors import Rejection, SetupError
 from terminal_universe.redaction.text import redact
-from terminal_universe.replay.render import render
 from terminal_universe.sandbox.protocol import WORKSPACE, Sandbox
+from terminal_universe.seeds.archives import LEFT_OUT, File, laid_file, pack
 from terminal_universe.stages.stage import Result, Stage
 
 SCRIPT_SECONDS = 3600
-LAID_AT = 1_700_000_000  # fixed, and not zero, which zip files and so wheels cannot hold
 
 # The link keeps paths in the project's own files working. It never displaces anything of the image's.
 UNPACK = """
 tar -x --no-same-owner || exit
 [[ $1 == /app || $1 == /app/* || $1 == /.tu* || -e $1 ]] || { mkdir -p -- "${1%/*}/" && ln -s /app "$1"; } || true
 """
-# History may hold the solution, and so may the bytecode of a file that was changed and changed back.
-LEFT_OUT = (".git", ".hg", ".svn", "__pycache__", ".pytest_cache")
 TIDY = rf"find /app \( -name {' -o -name '.join(LEFT_OUT)} \) -prune -exec rm -rf -- {{}} +"
 
 
-def laid_files(seed: Seed) -> dict[str, bytes]:
+def laid_files(seed: Seed) -> dict[str, File]:
     """A file known only to exist is left out: an empty one in its place would be wrong."""
-    return {path: render(file).encode() for path, file in seed.files.items() if file.spans or file.complete}
+    return {path: laid_file(file) for path, file in seed.files.items() if file.spans or file.complete}
 
 
 def move_root(text: str, root: str) -> str:
@@ -38,13 +33,16 @@ def move_root(text: str, root: str) -> str:
     return re.sub(rf"(?<![\w./~-]){re.escape(root)}(?![\w-]|\.\w)", WORKSPACE, text)
 
 
-async def prepare(stage: Stage, spec: EnvironmentSpec, seed_digest: str, other_runs: list[str]) -> Result:
+async def prepare(
+    stage: Stage, spec: EnvironmentSpec, seed_digest: str, other_runs: list[str], checkout: Checkout | None
+) -> Result:
     seed = await stage.store.load(Seed, seed_digest)
     sandbox_spec = stage.sandbox_spec("1", spec.image or "", spec.resources, network=bool(spec.setup), snapshots=True)
     sandbox = await stage.start_sandbox(sandbox_spec)
     files = laid_files(seed)
+    archive = await stage.store.get_blob(checkout.archive) if checkout else pack(files)
     old_root = seed.root if seed.root.startswith("/") else WORKSPACE
-    unpacked = await sandbox.script(UNPACK, old_root, stdin=_archive(files))
+    unpacked = await sandbox.script(UNPACK, old_root, stdin=archive, timeout_seconds=SCRIPT_SECONDS)
     if unpacked.exit_code != 0:
         raise Rejection("FilesConflict", f"the files cannot be laid out: {unpacked.stderr.decode(errors='replace')}")
     if spec.setup:
@@ -59,8 +57,10 @@ async def prepare(stage: Stage, spec: EnvironmentSpec, seed_digest: str, other_r
         requests=[move_root(request, seed.root) for request in seed.requests],
         setup=[redact(spec.setup)] if spec.setup else [],
         other_runs=other_runs,
+        checkout=checkout,
     )
-    return await stage.result("Completed", "Prepared", f"{len(files)} files in {WORKSPACE}", workspace)
+    count = checkout.files if checkout else len(files)
+    return await stage.result("Completed", "Prepared", f"{count} files in {WORKSPACE}", workspace)
 
 
 async def run_script(sandbox: Sandbox, script: str, name: str) -> None:
@@ -70,14 +70,3 @@ async def run_script(sandbox: Sandbox, script: str, name: str) -> None:
         how = f"ran for over {SCRIPT_SECONDS} s" if result.exit_code is None else f"exited with {result.exit_code}"
         tail = redact(result.output.decode(errors="replace"))[-700:]
         raise SetupError(f"{name.title()}Failed", f"the {name} script {how}: {tail}")
-
-
-def _archive(files: dict[str, bytes]) -> bytes:
-    buffer = io.BytesIO()
-    with tarfile.open(fileobj=buffer, mode="w") as archive:
-        for path, data in sorted(files.items()):
-            entry = tarfile.TarInfo(path)
-            entry.size, entry.mtime = len(data), LAID_AT
-            entry.mode = 0o755 if data.startswith(b"#!") else 0o644  # a trajectory seldom shows modes
-            archive.addfile(entry, io.BytesIO(data))
-    return buffer.getvalue()
