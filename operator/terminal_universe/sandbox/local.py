@@ -1,6 +1,7 @@
 """What the launchers on this machine share. Their sandboxes end with this process, however it ends."""
 
 import asyncio
+import tempfile
 from abc import abstractmethod
 from asyncio.subprocess import DEVNULL, PIPE
 from collections.abc import Awaitable, Callable, Mapping, Sequence
@@ -14,12 +15,14 @@ from terminal_universe.sandbox.transport import CHUNK_BYTES, PipeChannel, Stream
 from terminal_universe.store.folder import FolderStore
 
 ENGINE_FAULT = 125
+ELSEWHERE = tempfile.gettempdir()
+"""Podman leaves a file named `oom` in the folder that it was started from."""
 
 
 async def run_program(*argv: str, seconds: float) -> tuple[bool, str]:
     """True and its stdout if it succeeded in time, or False and why not."""
     try:
-        process = await asyncio.create_subprocess_exec(*argv, stdin=DEVNULL, stdout=PIPE, stderr=PIPE)
+        process = await asyncio.create_subprocess_exec(*argv, stdin=DEVNULL, stdout=PIPE, stderr=PIPE, cwd=ELSEWHERE)
     except OSError as error:
         return False, f"{argv[0]}: {error.strerror}"
     try:
@@ -50,6 +53,7 @@ class ProcessChannel(PipeChannel):
                 stderr=DEVNULL,
                 limit=CHUNK_BYTES,
                 env=environment,
+                cwd=ELSEWHERE,
                 start_new_session=True,
             )
         )
