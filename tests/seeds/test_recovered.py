@@ -104,7 +104,8 @@ async def test_a_task_is_kept_only_if_red_before_green_after_and_fair(tmp_path, 
         "RolloutsFinished": shop.opened("Add is_refund.")
         .read("shop/cart.py", shop.CART)
         .edit("shop/cart.py", shop.OLD, helper)
-        .create("tests/test_new.py", shop.TESTS.replace("import total", "import is_refund, total")),
+        .create("reproduce.py", "print('it works')\n")
+        .create("tests/test_new.py", shop.TESTS.replace("import total", "import is_refund, total\nprint('it works')")),
     }
     with endpoint(greeter.script()) as server:
         async with universe(tmp_path / "store", server, repositories=mapping, models={}) as local:

@@ -7,12 +7,13 @@ syntax and knows no types, so it errs towards dropping a task.
 import ast
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 SHORTEST_TEXT = 3
 SHORTEST_EXCERPT = 6
+SCRIPT = re.compile(r"[^/]+\.(py|sh)")
 PROSE = (".md", ".rst", ".txt")
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -27,6 +28,13 @@ def changed_tests(file: Versions) -> set[str]:
     old = {ast.dump(node) for node in ast.walk(_parse(file.before)) if isinstance(node, Function)}
     functions = (node for node in ast.walk(_parse(file.after)) if isinstance(node, Function))
     return {node.name for node in functions if node.name.startswith("test") and ast.dump(node) not in old}
+
+
+def scratch_scripts(request: str, changed: dict[str, Versions], test_side: Collection[str]) -> list[str]:
+    """New scripts at the project's top that nothing else names, such as one that reproduces a bug."""
+    loose = {path for path, file in changed.items() if file.before is None and SCRIPT.fullmatch(path)} - set(test_side)
+    rest = "\n".join([request, *(file.after for path, file in changed.items() if path not in loose)])
+    return sorted(path for path in loose if not _holds(rest, PurePosixPath(path).stem))
 
 
 def unstated(request: str, tests: dict[str, Versions], solution: dict[str, Versions]) -> list[str]:
@@ -106,7 +114,7 @@ def _texts(tree: ast.Module) -> set[str]:
     remarks = {id(node.value) for node in nodes if isinstance(node, ast.Expr)}
     remarks |= {id(part) for node in nodes if isinstance(node, ast.Assert) and node.msg for part in ast.walk(node.msg)}
     constants = (node.value for node in nodes if isinstance(node, ast.Constant) and id(node) not in remarks)
-    texts = (value.strip() for value in constants if isinstance(value, str))
+    texts = (value.strip() for value in constants if isinstance(value, str) and value != "__main__")
     return {text for text in texts if len(text) >= SHORTEST_TEXT and any(map(str.isalpha, text))}
 
 

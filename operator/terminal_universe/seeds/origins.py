@@ -28,7 +28,7 @@ def repository_of(seed: Seed) -> str | None:
     found = (
         INSTANCE.fullmatch(origin.instance_id or "")
         or ADDRESS.search((origin.repository or "")[-200:])
-        or FOLDER.fullmatch(PurePosixPath(seed.root).name)
+        or (None if origin.branch else FOLDER.fullmatch(PurePosixPath(seed.root).name))  # not a person's own folder
     )
     return f"{found[1]}/{found[2]}".lower() if found else None
 

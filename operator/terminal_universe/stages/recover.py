@@ -8,7 +8,7 @@ from terminal_universe.api.verifier import Verifier
 from terminal_universe.errors import Rejection
 from terminal_universe.sandbox.protocol import WORKSPACE, Sandbox
 from terminal_universe.seeds.changes import TEST_FILE, final_text, folders_of_tests, written_tests
-from terminal_universe.seeds.fairness import Versions, changed_tests, unstated
+from terminal_universe.seeds.fairness import Versions, changed_tests, scratch_scripts, unstated
 from terminal_universe.stages.recovered_tests import Outcomes, pin_tests, report_of, run_tests
 from terminal_universe.stages.stage import Result, Stage
 
@@ -26,7 +26,9 @@ async def recover(stage: Stage, task: Task) -> Result:
         raise Rejection("ChangesUnknown", "the source agent's edits of its tests do not fit the workspace")
     folders = folders_of_tests(test_files)
     test_side = {path: file for path, file in changed.items() if _belongs_to_tests(path, folders)}
-    solution = {path: file for path, file in changed.items() if path not in test_side}
+    scratch = scratch_scripts(instruction, changed, test_side)
+    await sandbox.script('rm -f -- "$@"', *scratch)
+    solution = {path: file for path, file in changed.items() if path not in test_side and path not in scratch}
     if needed := await stage.services.workers.run(unstated, instruction, test_side, solution):
         raise Rejection("TestsNeedUnstatedNames", f"the request leaves out what the tests need: {', '.join(needed)}")
 
