@@ -146,7 +146,7 @@ def test_a_compacted_claude_code_session_with_a_subagent_keeps_its_start(modules
     run_claude_code(modules, home, [("Read", {"file_path": later})], "--continue", "-p", "Now look again.")
     (row,) = read_rows(str(home / ".claude/projects"))
     assert len(row.texts) == 2
-    assert "isCompactSummary" in row.texts[0]
+    assert b"isCompactSummary" in row.texts[0]
     seed = seed_from_row(row)
     assert seed.requests == [REQUEST, "Now look again."]
     assert_true_to_the_project(seed, home, exact=(), shown={"src/later.py": 37})

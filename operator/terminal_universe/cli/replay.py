@@ -1,6 +1,7 @@
 """`tu replay`: the initial workspaces of trajectories, on all cores, with no model and no sandbox."""
 
 import argparse
+import codecs
 import gc
 import json
 import os
@@ -12,29 +13,41 @@ from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
 
-from terminal_universe.errors import Rejection, SetupError
-from terminal_universe.replay.render import render
-from terminal_universe.replay.replayer import Replay, replay
-from terminal_universe.trajectories.reading import read_trajectory
-from terminal_universe.trajectories.sources import Fault, Row, read_rows
+import msgspec
 
-BATCH_CHARACTERS = 2**20
-BATCH_ROWS = 32
+from terminal_universe.errors import Rejection, SetupError
+from terminal_universe.replay.recovery import RecoveredFile, Span
+from terminal_universe.replay.render import render
+from terminal_universe.replay.replayer import ONLY_NAMED, Replay, replay
+from terminal_universe.trajectories.reading import read_trajectory
+from terminal_universe.trajectories.sources import Fault, Files, Row, find_files
+
+BATCH_BYTES = 2**21
+BATCH_JOBS = 32
+
+Job = Files | Row | Fault
 
 
 @dataclass(slots=True)
 class Outcome:
     place: str
-    line: str | None = None
+    line: bytes | None = None
     """What to print. None if the row could not be read."""
     remarks: list[str] = field(default_factory=list)
     texts: dict[str, str] = field(default_factory=dict)
 
 
+class FileOutput(msgspec.Struct, rename="camel"):
+    complete: bool
+    spans: list[Span]
+    line_count: int | None
+    final_newline: bool
+
+
 def main(arguments: argparse.Namespace) -> int:
     """Exits with 1 if any row could not be read, after all the others."""
-    rows = (row for path in arguments.paths for row in read_rows(path))
-    outcomes = _outcomes(rows, arguments.json, arguments.out is not None)
+    gc.freeze()
+    outcomes = _outcomes(_jobs(arguments.paths), arguments.json, arguments.out is not None)
     first = list(islice(outcomes, 2))
     status = 0
     for count, outcome in enumerate(chain(first, outcomes), 1):
@@ -49,15 +62,27 @@ def main(arguments: argparse.Namespace) -> int:
                 arguments.out if len(first) == 1 else arguments.out / f"{count}-{name}", outcome.texts, arguments.out
             )
         try:
-            print(outcome.line, flush=True)
+            sys.stdout.buffer.write(outcome.line + b"\n")
+            sys.stdout.flush()
         except BrokenPipeError:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             break
     return status
 
 
-def _outcomes(rows: Iterable[Row | Fault], as_json: bool, with_texts: bool) -> Iterator[Outcome]:
-    batches = _batches(rows)
+def _jobs(locations: list[str]) -> Iterator[tuple[Job, int]]:
+    """Each with its size. A worker opens a small file itself. A large one is dealt out row by row."""
+    for found in chain.from_iterable(map(find_files, locations)):
+        if isinstance(found, Fault):
+            yield found, 0
+        elif (size := found.plain_size()) and size <= BATCH_BYTES:
+            yield found, size
+        else:
+            yield from ((row, sum(map(len, row.texts)) if isinstance(row, Row) else 0) for row in found.rows())
+
+
+def _outcomes(jobs: Iterable[tuple[Job, int]], as_json: bool, with_texts: bool) -> Iterator[Outcome]:
+    batches = _batches(jobs)
     first = list(islice(batches, 2))
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     if len(first) < 2 or cores == 1:
@@ -67,8 +92,9 @@ def _outcomes(rows: Iterable[Row | Fault], as_json: bool, with_texts: bool) -> I
     from concurrent.futures import Future, ProcessPoolExecutor
     from multiprocessing import get_context
 
-    # Readers of Parquet and of object stores start threads, so forking is not safe.
-    with ProcessPoolExecutor(cores, mp_context=get_context("spawn")) as pool:
+    # A fork spares each worker its imports. It is not safe once a reader of Parquet or of a store has started threads.
+    alone = sys.platform == "linux" and len(list(Path("/proc/self/task").glob("*"))) == 1
+    with ProcessPoolExecutor(cores, mp_context=get_context("fork" if alone else "spawn")) as pool:
         waiting: deque[Future[list[Outcome]]] = deque()
         for batch in chain(first, batches):
             waiting.append(pool.submit(_replay_batch, batch, as_json, with_texts))
@@ -78,23 +104,24 @@ def _outcomes(rows: Iterable[Row | Fault], as_json: bool, with_texts: bool) -> I
             yield from future.result()
 
 
-def _batches(rows: Iterable[Row | Fault]) -> Iterator[list[Row | Fault]]:
-    batch: list[Row | Fault] = []
-    size = 0
-    for row in rows:
-        batch.append(row)
-        size += sum(map(len, row.texts)) if isinstance(row, Row) else 0
-        if size >= BATCH_CHARACTERS or len(batch) == BATCH_ROWS:
+def _batches(jobs: Iterable[tuple[Job, int]]) -> Iterator[list[Job]]:
+    batch: list[Job] = []
+    total = 0
+    for job, size in jobs:
+        batch.append(job)
+        total += size
+        if total >= BATCH_BYTES or len(batch) == BATCH_JOBS:
             yield batch
-            batch, size = [], 0
+            batch, total = [], 0
     if batch:
         yield batch
 
 
-def _replay_batch(batch: list[Row | Fault], as_json: bool, with_texts: bool) -> list[Outcome]:
+def _replay_batch(batch: list[Job], as_json: bool, with_texts: bool) -> list[Outcome]:
+    rows = (row for job in batch for row in (job.rows() if isinstance(job, Files) else [job]))
     gc.disable()  # Replay makes many small objects and next to no cycles, so collecting as it goes is waste.
     try:
-        return [_replay_row(row, as_json, with_texts) for row in batch]
+        return [_replay_row(row, as_json, with_texts) for row in rows]
     finally:
         gc.enable()
 
@@ -106,28 +133,44 @@ def _replay_row(row: Row | Fault, as_json: bool, with_texts: bool) -> Outcome:
         result = replay(read_trajectory(row))
     except Rejection as error:
         return Outcome(row.place, remarks=[error.message])
-    texts = {
-        name: render(file) for path, file in result.files.items() if with_texts and (name := result.relative(path))
-    }
+    files = result.files.items() if with_texts else ()
+    texts = {name: render(file) for path, file in files if (name := result.relative(path))}
     return Outcome(row.place, (_as_json if as_json else _summary)(row.place, result), result.notes, texts)
 
 
-def _as_json(place: str, result: Replay) -> str:
-    files = {
-        path: {
-            "complete": file.complete,
-            "spans": [{"start": span.start, "lines": span.lines, "step": span.step} for span in file.spans],
-            "lineCount": file.line_count,
-            "finalNewline": file.final_newline,
-        }
-        for path, file in result.files.items()
+def _as_json(place: str, result: Replay) -> bytes:
+    named = _file_as_json(ONLY_NAMED)
+    document = {
+        "place": place,
+        "format": result.format,
+        "root": result.root,
+        "task": result.requests[0] if result.requests else "",
+        "requests": result.requests,
+        "files": {path: named if file is ONLY_NAMED else _file_as_json(file) for path, file in result.files.items()},
+        "changed": list(result.changes),
+        "notes": result.notes,
     }
-    task = result.requests[0] if result.requests else ""
-    head = {"place": place, "format": result.format, "root": result.root, "task": task, "requests": result.requests}
-    return json.dumps({**head, "files": files, "changed": list(result.changes), "notes": result.notes})
+    try:
+        line = msgspec.json.format(msgspec.json.encode(document), indent=0)
+    except UnicodeEncodeError:  # a file's name that is not UTF-8
+        return json.dumps(document, default=msgspec.to_builtins).encode()
+    return (line if line.isascii() else line.decode().encode("ascii", "json")).replace(b"\x7f", rb"\u007f")
 
 
-def _summary(place: str, result: Replay) -> str:
+def _file_as_json(file: RecoveredFile) -> FileOutput:
+    return FileOutput(file.complete, file.spans, file.line_count, file.final_newline)
+
+
+def _escape(error: UnicodeError) -> tuple[str, int]:
+    """Output is ASCII, so that no reader takes a character in it for the end of a line."""
+    assert isinstance(error, UnicodeEncodeError)
+    return json.dumps(error.object[error.start : error.end])[1:-1], error.end
+
+
+codecs.register_error("json", _escape)
+
+
+def _summary(place: str, result: Replay) -> bytes:
     inside = [file for path, file in result.files.items() if result.relative(path)]
     lines = sum(len(span.lines) for file in inside for span in file.spans)
     shown, complete = sum(bool(file.spans) for file in inside), sum(file.complete for file in inside)
@@ -135,7 +178,7 @@ def _summary(place: str, result: Replay) -> str:
         f"{place}: {result.format}, {result.root}: {len(inside)} files known, {shown} with content, "
         f"{complete} complete, {lines} lines; the agent changed {len(result.changes)}"
     )
-    return summary.encode(errors="replace").decode()
+    return summary.encode(errors="replace")
 
 
 def _write(folder: Path, texts: dict[str, str], out: Path) -> None:

@@ -1,7 +1,8 @@
 """Unified diffs. One from git shows two states of a file and the way between them, however the change was made."""
 
 import re
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from terminal_universe.replay.text import Text
 from terminal_universe.replay.workspace import Workspace, ancestors
@@ -11,12 +12,11 @@ HUNK = re.compile(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@")
 INDEX = re.compile(r"index ([0-9a-f]{7,})\.\.([0-9a-f]{7,})")
 
 
-@dataclass(slots=True)
-class FileDiff:
+class FileDiff(Struct):
     old_path: str | None = None
     new_path: str | None = None
     blob_ids: tuple[str, str] | None = None
-    hunks: list[tuple[Hunk, int]] = field(default_factory=list)
+    hunks: list[tuple[Hunk, int]] = []
     """Each with the number of its first new line."""
     whole: bool = False
     """No hunk is missing or cut short."""
@@ -110,7 +110,7 @@ def _reconnect(workspace: Workspace, path: str, diff: FileDiff) -> None:
         text = text.spliced(hunk.start or 1, len(hunk.old), hunk.new, workspace.step)
         old = set(hunk.old)
         file.wrote.update(dict.fromkeys(line for line in hunk.new if line not in old))
-    worst = max((line[2] for piece in seen.pieces for line in piece.sheet.lines.values()), default=Fidelity.EXACT)
+    worst = max((b.fidelity for piece in seen.pieces for b in piece.sheet.lines.blocks), default=Fidelity.EXACT)
     view = View(path, seen.runs(), max(worst, seen.blur), seen.total)
     if text.contradiction(view) is None:
         text.learn(view, workspace.step)

@@ -1,6 +1,7 @@
 """What each event, other than a shell command, does to the workspace."""
 
 from terminal_universe.replay import diffs, edits, names, programs
+from terminal_universe.replay.lines import texts_of
 from terminal_universe.replay.text import Text
 from terminal_universe.replay.workspace import Mark, Workspace
 from terminal_universe.trajectories import events
@@ -10,10 +11,11 @@ from terminal_universe.trajectories.events import Event, Fidelity, split_lines
 def apply(workspace: Workspace, event: Event) -> None:
     match event:
         case events.Folder():
-            workspace.cwd = workspace.resolve(event.path, workspace.root)
+            if event.path != workspace.cwd or workspace.links:
+                workspace.cwd = workspace.resolve(event.path, workspace.root)
         case events.Listing():
-            listed = event.paths if event.all_files else filter(names.looks_like_a_file, event.paths)
-            workspace.list_files(filter(None, map(workspace.resolve, listed)))
+            listed = event.paths if event.all_files else names.files_among(event.paths)
+            workspace.list_files(workspace.resolve_rows(listed))
         case events.Program():
             programs.run_source(workspace, event.source)
         case events.Submission():
@@ -44,7 +46,8 @@ def write(workspace: Workspace, path: str, text: str, existed: bool | None = Non
         workspace.exists(path)
     elif existed is False and not workspace.file(path).present:
         workspace.missing(path)
-    workspace.change(path, Text.literal(text, workspace.step), split_lines(text))
+    literal = Text.literal(text, workspace.step)
+    workspace.change(path, literal, texts_of(literal.pieces[0].sheet.lines.blocks))
 
 
 def _apply_to_file(workspace: Workspace, path: str, event: Event) -> None:

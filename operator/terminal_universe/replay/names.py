@@ -1,6 +1,7 @@
 """What a file's name suggests, for the cases in which nothing better is known."""
 
 import re
+from collections.abc import Iterable
 
 
 def word_set(words: str) -> frozenset[str]:
@@ -37,6 +38,15 @@ def looks_like_a_file(path: str) -> bool:
     name = path.rpartition("/")[2]
     stem, _, last = name.rpartition(".")
     return (stem != "" and last.lower() in FILE_ENDINGS) or name in PLAIN_NAMES
+
+
+def files_among(paths: Iterable[str]) -> list[str]:
+    """The first test is a short cut for the usual name."""
+    return [
+        path
+        for path in paths
+        if ((split := path.rpartition("."))[2] in FILE_ENDINGS and split[0][-1:] not in "/") or looks_like_a_file(path)
+    ]
 
 
 def looks_like_source(path: str) -> bool:

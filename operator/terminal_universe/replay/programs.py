@@ -8,6 +8,7 @@ from terminal_universe.replay import names
 from terminal_universe.replay.names import word_set
 from terminal_universe.replay.workspace import Mark, Workspace
 from terminal_universe.trajectories.bash import UNKNOWN
+from terminal_universe.trajectories.words import Words
 
 INTERPRETER = re.compile(
     r"(?:python|pypy)[\d.]*|node|ruby|perl|php|bash|sh|zsh|source|\.|Rscript|lua|tsx|ts-node|deno|bun"
@@ -52,21 +53,28 @@ WRITES = [
         ("subprocess", r"(?:run|call|Popen)\([^\n]{0,200}(?:>|\b(?:cp|mv|tee)\b)"),
     )
 ]
+WRITE_WORDS = Words(*(word for word, _ in WRITES), overlapping=True)
 SHELL_WRITES = re.compile(r"(?<![2&=-])>(?!&|\s*/dev/null)|\b(?:cp|mv|tee|touch|patch|ln|install)\s")
 ROAMS = re.compile(
-    r"os\.walk|glob\(|listdir|iterdir|scandir|readdir|\bfind\s+\S+\s+-|\*\.\w|\bgit\W{1,4}(?:apply|checkout|stash|reset|restore)|getsourcefile|getfile\(|\w\.__file__"
+    r"os\.walk|glob\(|listdir|iterdir|scandir|readdir|find(?<!\wfind)\s+\S+\s+-|\*\.\w|getsourcefile|getfile\("
+    r"|git(?<!\wgit)\W{1,4}(?:apply|checkout|stash|reset|restore)|\.(?<=\w\.)__file__"
 )
 SPACED_NAME = re.compile(r"""['"]([\w./ +-]{1,200}\.\w{1,10})['"]""")
 FILE_NAME = re.compile(r"""(?<![\w.+-])[\w.+-]{1,100}\.\w{1,10}(?![\w(.])|(?<=['"/])[\w.+-]{1,100}(?=['"])""")
 
 
+def _words_that_may_name(source: str) -> str:
+    return " ".join([word for word in set(source.split()) if "." in word or '"' in word or "'" in word])
+
+
 @lru_cache(maxsize=8)
 def _targets(source: str, is_shell: bool) -> tuple[frozenset[str], bool] | None:
     """The names in a program that writes, and whether it also looks for files. None if it does not write."""
-    writes = any(word in source and expression.search(source) for word, expression in WRITES)
+    hinted = {index for index, _, _ in WRITE_WORDS.found_in(source)}
+    writes = any(WRITES[index][1].search(source) for index in hinted)
     if not writes and not (is_shell and SHELL_WRITES.search(source)):
         return None
-    words = re.findall(r"[\w.+-]+", source) if is_shell else FILE_NAME.findall(source)
+    words = re.findall(r"[\w.+-]+", source) if is_shell else FILE_NAME.findall(_words_that_may_name(source))
     words += [quoted.rpartition("/")[2] for quoted in SPACED_NAME.findall(source)]
     temporary = any(word in source for word in ("tempfile", "mkdtemp", "mktemp"))
     return frozenset(words), not temporary and bool(ROAMS.search(source))

@@ -3,58 +3,59 @@
 import hashlib
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from itertools import groupby, product
+from functools import partial
+from itertools import product
+
+from msgspec import Struct
 
 from terminal_universe.replay import names
-from terminal_universe.replay.text import Line, Sheet, Text
-from terminal_universe.trajectories.events import Fidelity, Run, View
+from terminal_universe.replay.lines import Block, Lines, texts_of
+from terminal_universe.replay.text import Sheet, Text
+from terminal_universe.trajectories.events import Fidelity, Run, View, split_lines
 
 GARBLED = re.compile("[\0\x1b\ufffd\ud800-\udfff]")
 """Bytes that were not text when they were recorded, and a terminal's control sequences."""
 DISTINCTIVE = 12
 
 
-@dataclass(slots=True)
-class Span:
+class Span(Struct):
     start: int | None
     lines: list[str]
     step: int
 
 
-@dataclass(slots=True)
-class RecoveredFile:
-    spans: list[Span] = field(default_factory=list)
+class RecoveredFile(Struct):
+    spans: list[Span] = []
     line_count: int | None = None
     complete: bool = False
     final_newline: bool = True
-    blob_ids: list[str] = field(default_factory=list)
+    blob_ids: list[str] = []
     """Abbreviated, as git diffs gave them for the file before it was changed."""
     endings_seen: bool = False
     """Carriage returns and the last line feed are as they were, rather than assumed."""
 
 
 def recover(path: str, sheet: Sheet, blob_ids: list[str]) -> RecoveredFile:
-    if not sheet.lines and not sheet.unplaced:
+    if not sheet.lines.count and not sheet.unplaced:
         empty = sheet.total == 0 or sheet.size == 0
         return RecoveredFile([], 0 if empty else sheet.total, empty, blob_ids=blob_ids)
     unplaced = [entry for entry in sheet.unplaced if not _place(sheet, *entry)]
-    last = sheet.total or max(sheet.lines, default=0)
+    last = sheet.total or sheet.lines.last
     for number, step in sheet.blank_or_end.items():
-        if number <= last:
-            sheet.lines.setdefault(number, ("", step, Fidelity.NO_TABS))
+        if number <= last and not sheet.lines.between(number, number + 1):
+            sheet.lines.learn(Block(number, [""], step, Fidelity.NO_TABS))
     if proven := _proven(sheet, unplaced, blob_ids):
         return proven
-    lines = _with_line_endings(sheet.lines)
-    tabs = _may_hide_tabs(path, [*lines.values(), *((t, s, f) for run, s, f in unplaced for t in run.lines)])
-    joined = "".join([line[0] for line in lines.values()])
-    if tabs or "\x1b" in joined or "\0" in joined or (not joined.isascii() and GARBLED.search(joined)):
-        lines = {number: line for number, line in lines.items() if _is_sound(line, tabs)}
-    spans = list(_spans(lines))
-    complete = len(lines) == sheet.total and sheet.size is None and _is_faithful(path, lines)
-    if len(lines) != sheet.total:
-        spans += _loose_spans(unplaced, lines, tabs)
-    endings_seen = sheet.final_newline is not None and not any(line[2] for line in lines.values())
+    blocks = _with_line_endings(sheet.lines.blocks)
+    loose = [Block(0, run.lines, step, fidelity) for run, step, fidelity in unplaced]
+    tabs = _may_hide_tabs(path, blocks + loose)
+    blocks = _sound(blocks, tabs)
+    spans = _spans(blocks)
+    all_known = Lines.of(blocks).count == sheet.total
+    complete = all_known and sheet.size is None and _is_faithful(path, blocks)
+    if loose and not all_known:
+        spans += _loose_spans(loose, blocks, tabs)
+    endings_seen = sheet.final_newline is not None and not any(block.fidelity for block in blocks)
     return RecoveredFile(spans, sheet.total, complete, sheet.final_newline is not False, blob_ids, endings_seen)
 
 
@@ -62,7 +63,7 @@ def _place(sheet: Sheet, run: Run, step: int, fidelity: Fidelity) -> bool:
     """Put a run where it was expected, if lines that are known there bear that out."""
     if run.likely_start is None:
         return False
-    shared = [known[0] for number in range(len(run.lines)) if (known := sheet.lines.get(run.likely_start + number))]
+    shared = texts_of(sheet.lines.between(run.likely_start, run.likely_start + len(run.lines)))
     view = View("", [Run(run.likely_start, run.lines)], fidelity)
     fills = run.likely_start + len(run.lines) - 1 == sheet.total
     if not fills and not any(len(line.strip()) >= DISTINCTIVE for line in shared):
@@ -73,55 +74,63 @@ def _place(sheet: Sheet, run: Run, step: int, fidelity: Fidelity) -> bool:
     return True
 
 
-def _spans(lines: dict[int, Line]) -> Iterator[Span]:
-    span, expected = Span(0, [], -1), 0
-    for number in sorted(lines):
-        text, step, _ = lines[number]
-        if number != expected or step != span.step:
-            yield (span := Span(number, [], step))
-        span.lines.append(text)
-        expected = number + 1
+def _spans(blocks: list[Block]) -> list[Span]:
+    spans: list[Span] = []
+    expected = 0
+    for block in blocks:
+        if not spans or block.start != expected or block.step != spans[-1].step:
+            spans.append(Span(block.start, [], block.step))
+        spans[-1].lines += block.texts
+        expected = block.stop
+    return spans
 
 
 def _proven(sheet: Sheet, unplaced: list[tuple[Run, int, Fidelity]], blob_ids: list[str]) -> RecoveredFile | None:
     """A blob id or a size in bytes settles what viewers hide: line endings, blanks, and where the file ends."""
     if not blob_ids and sheet.size is None:
         return None
-    candidates = [sheet.lines] if sheet.lines and len(sheet.lines) == max(sheet.lines) else []
+    candidates = [sheet.lines.blocks] if 0 < sheet.lines.count == sheet.lines.last else []
     for run, step, fidelity in [entry for entry in unplaced if entry[0].likely_start == 1 and blob_ids][:3]:
-        candidates.append({number: (text, step, fidelity) for number, text in enumerate(run.lines, 1)})
-    for lines in candidates:
-        texts = [lines[number][0] for number in range(1, len(lines) + 1)]
-        if GARBLED.search("".join(texts)):
+        candidates.append([Block(1, run.lines, step, fidelity)])
+    for blocks in candidates:
+        texts = texts_of(blocks)
+        if _is_garbled("".join(texts)):
             continue
-        trimmed = any(line[2] is Fidelity.SCREEN for line in lines.values())
+        trimmed = any(block.fidelity is Fidelity.SCREEN for block in blocks)
         for blanks, ending, newline in product((0, 1, 2), ("", "\r"), (True, False)):
-            final = [text + ending for text in texts + [""] * blanks]
-            final[-1] = final[-1] if newline else final[-1].removesuffix(ending)
-            data = ("\n".join(final) + "\n" * newline).encode()
-            blob = hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
+            final = texts + [""] * blanks
+            data = (f"{ending}\n".join(final) + f"{ending}\n" * newline).encode()
             # A size is weak proof: the file must have been seen to its end, and lost blanks could pass for endings.
             sized = len(data) == sheet.size and len(final) == sheet.total and sheet.final_newline in (None, newline)
             sized = sized and not (trimmed and (ending or not newline))
-            if (newline or final[-1]) and (blob.startswith(tuple(blob_ids)) or sized):
-                steps = {n: (text, lines[min(n, len(lines))][1], Fidelity.EXACT) for n, text in enumerate(final, 1)}
-                return RecoveredFile(list(_spans(steps)), len(final), True, newline, blob_ids, endings_seen=True)
+            if (newline or final[-1]) and (sized or (blob_ids and _blob_id(data).startswith(tuple(blob_ids)))):
+                final = split_lines(data.decode())
+                stops = [block.stop for block in blocks[:-1]] + [len(final) + 1]
+                exact = [
+                    Block(block.start, final[block.start - 1 : stop - 1], block.step, Fidelity.EXACT)
+                    for block, stop in zip(blocks, stops, strict=True)
+                ]
+                return RecoveredFile(_spans(exact), len(final), True, newline, blob_ids, endings_seen=True)
     return None
 
 
-def _with_line_endings(lines: dict[int, Line]) -> dict[int, Line]:
+def _blob_id(data: bytes) -> str:
+    return hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
+
+
+def _with_line_endings(blocks: list[Block]) -> list[Block]:
     """If every line that was seen exactly ends in a carriage return, so do those whose viewer dropped it."""
-    exact = [line[0] for line in lines.values() if line[2] is Fidelity.EXACT]
+    exact = texts_of(block for block in blocks if not block.fidelity)
     if len(exact) < 2 or not all(text.endswith("\r") for text in exact):
-        return lines
-    return {n: (text.removesuffix("\r") + "\r", step, fidelity) for n, (text, step, fidelity) in lines.items()}
+        return blocks
+    return [ended for block in blocks for ended in block.changed(lambda text: text.removesuffix("\r") + "\r")]
 
 
-def _may_hide_tabs(path: str, lines: list[Line]) -> bool:
-    blurred = [line[0] for line in lines if line[2] >= Fidelity.NO_TABS]
+def _may_hide_tabs(path: str, blocks: list[Block]) -> bool:
+    blurred = texts_of(block for block in blocks if block.fidelity >= Fidelity.NO_TABS)
     if not blurred:
         return False
-    if names.USES_TABS.search(path) or any("\t" in line[0] for line in lines):
+    if names.USES_TABS.search(path) or "\t" in "".join(texts_of(blocks)):
         return True
     if names.ending(path) in ("py", "pyi", "pyx", "yaml", "yml"):
         return False
@@ -130,26 +139,36 @@ def _may_hide_tabs(path: str, lines: list[Line]) -> bool:
     return bool(indents) and (min(indents) >= 8 or len(indents) > 1) and len({i % 8 for i in indents}) <= 1
 
 
-def _is_sound(line: Line, tabs: bool) -> bool:
-    text, _, fidelity = line
-    expanded = tabs and fidelity >= Fidelity.NO_TABS and "\t" not in text and ("  " in text or text.startswith(" "))
-    return not expanded and not GARBLED.search(text)
+def _is_garbled(text: str) -> bool:
+    return "\x1b" in text or "\0" in text if text.isascii() else bool(GARBLED.search(text))
 
 
-def _is_faithful(path: str, lines: dict[int, Line]) -> bool:
-    worst = max(line[2] for line in lines.values())
+def _is_unsound(expanded: bool, text: str) -> bool:
+    return (expanded and "\t" not in text and ("  " in text or text.startswith(" "))) or _is_garbled(text)
+
+
+def _sound(blocks: list[Block], tabs: bool) -> list[Block]:
+    if not tabs and not _is_garbled("".join(texts_of(blocks))):
+        return blocks
+    return [
+        sound
+        for block in blocks
+        for sound in block.without(partial(_is_unsound, tabs and block.fidelity >= Fidelity.NO_TABS))
+    ]
+
+
+def _is_faithful(path: str, blocks: list[Block]) -> bool:
+    worst = max((block.fidelity for block in blocks), default=Fidelity.SCREEN)
     if worst is Fidelity.NO_TABS and names.ending(path) not in ("py", "pyi"):
-        return not any("  " in line[0] for line in lines.values() if line[2] is worst)
+        return not any("  " in text for block in blocks if block.fidelity is worst for text in block.texts)
     return worst < Fidelity.SCREEN
 
 
-def _loose_spans(unplaced: list[tuple[Run, int, Fidelity]], placed: dict[int, Line], tabs: bool) -> Iterator[Span]:
+def _loose_spans(loose: list[Block], placed: list[Block], tabs: bool) -> Iterator[Span]:
     """What the unplaced runs add to the lines that are known already, the longest first."""
-    known = {line[0].strip() for line in placed.values()} | {""}
-    for run, step, fidelity in sorted(unplaced, key=lambda entry: -len(entry[0].lines)):
-        for sound, group in groupby(run.lines, key=lambda text: _is_sound((text, step, fidelity), tabs)):
-            lines = list(group)
-            news = [at for at, text in enumerate(lines) if text.strip() not in known]
-            if sound and news:
-                known.update(text.strip() for text in lines)
-                yield Span(None, lines[news[0] : news[-1] + 1], step)
+    known = {"", *map(str.strip, texts_of(placed))}
+    for block in _sound(sorted(loose, key=lambda block: -len(block.texts)), tabs):
+        bare = list(map(str.strip, block.texts))
+        if news := [at for at, text in enumerate(bare) if text not in known]:
+            known.update(bare)
+            yield Span(None, block.texts[news[0] : news[-1] + 1], block.step)

@@ -1,39 +1,53 @@
 """Events in, initial workspace out. Nothing is ever executed, and no file is touched."""
 
 import re
-from dataclasses import dataclass
-from operator import itemgetter
+from collections.abc import Mapping
+from functools import cached_property
+
+from msgspec import Struct
 
 from terminal_universe.replay import effects
+from terminal_universe.replay.lines import texts_of
 from terminal_universe.replay.recovery import RecoveredFile, recover
 from terminal_universe.replay.shell import interpreter
-from terminal_universe.replay.workspace import File, Workspace, ancestors
+from terminal_universe.replay.workspace import File, Workspace, ancestors, below
 from terminal_universe.trajectories.events import Hunk, Shell, Trajectory
 from terminal_universe.trajectories.transcript import Origin
 
 UNFIT_PATH = re.compile(r"(?i:/\.git(?:/|$))|[\0-\x1f\ufffd\ud800-\udfff]|[^/]{256}|^/(?:dev|proc|sys)/")
-DEVICES = ("dev/", "proc", "sys/")
+DEVICES = ("/dev/", "/proc/", "/sys/")
+PRINTABLE = bytes(range(32, 127))
 ONLY_NAMED = RecoveredFile()
 SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-@dataclass(slots=True)
 class FileChange:
-    """What the agent did to one file."""
+    """What the agent did to one file. Only a seed needs the particulars, so they are worked out when asked for."""
 
-    created: bool
-    """The file certainly did not exist at the start."""
-    deleted: bool
-    final_text: str | None
-    """The file at the end, if every line of it is known."""
-    edits: list[Hunk] | None
-    """If every change is known: in order, each numbered as the file was when it was made, or with no number."""
-    added_lines: list[str]
-    """What the agent wrote and the file is not known to have held before."""
+    def __init__(self, file: File) -> None:
+        self._file = file
+        self.created = file.existed is False
+        """The file certainly did not exist at the start."""
+        self.deleted = file.current is None
+        self.edits: list[Hunk] | None = file.edits if file.followed else None
+        """If every change is known: in order, each numbered as the file was when it was made, or with no number."""
+
+    @cached_property
+    def final_text(self) -> str | None:
+        """The file at the end, if every line of it is known."""
+        final = self._file.current.exact() if self._file.current and self._file.present else None
+        return final and clean(final)
+
+    @property
+    def added_lines(self) -> list[str]:
+        """What the agent wrote and the file is not known to have held before."""
+        before = {"", *map(str.strip, texts_of(self._file.original.lines.blocks))}
+        for run, _, _ in self._file.original.unplaced:
+            before.update(map(str.strip, run.lines))
+        return [clean(line) for line in self._file.wrote if line.strip() not in before]
 
 
-@dataclass(slots=True)
-class Replay:
+class Replay(Struct):
     """Paths are absolute and normalised."""
 
     format: str
@@ -66,17 +80,17 @@ def replay(trajectory: Trajectory) -> Replay:
     folders = workspace.folders | {
         f for path, file in workspace.files.items() if file.touched and file.present for f in ancestors(path)
     }
-    known = {path: workspace.file(path) for path in _fit(workspace.files.keys() - folders)}
-    named = _fit(workspace.only_named - folders)
+    known = {path: workspace.file(path) for path in _fit(workspace.files, folders)}
+    named = _fit(workspace.only_named, folders)
     files = {
         path: recover(path, file.original, list(dict.fromkeys(file.blob_ids)))
         for path, file in known.items()
         if file.existed
     }
-    files = dict(sorted({**dict.fromkeys(named, ONLY_NAMED), **files}.items(), key=itemgetter(0)))
-    changes = {path: change for path, file in known.items() if path in workspace.changed and (change := _change(file))}
+    files = dict.fromkeys(sorted([*named, *files]), ONLY_NAMED) | files
+    changes = {path: FileChange(file) for path, file in known.items() if path in workspace.changed and _differs(file)}
     at_end = [(path, file) for path, file in known.items() if file.present and workspace.is_inside(path)]
-    files_at_end = len(at_end) + sum(workspace.is_inside(path) and not workspace.was_removed(path) for path in named)
+    files_at_end = len(at_end) + workspace.count_remaining(named)
     lines_at_end = sum(max(_known_lines(file), _span_lines(files.get(path))) for path, file in at_end)
     notes = trajectory.notes + [
         f"{clean(written)} climbs out of the workspace, so {path} is kept apart"
@@ -97,15 +111,15 @@ def replay(trajectory: Trajectory) -> Replay:
     )
 
 
-def _fit(paths: set[str]) -> list[str]:
-    """Sorted, without git's own files and without names that no file could be given."""
-    joined = "/".join(paths)
-    plain = joined.isprintable() and joined.isascii() and max(map(len, paths), default=0) < 256
-    return sorted(
-        path
-        for path in paths
-        if (plain and "/." not in path and path[1:5] not in DEVICES) or not UNFIT_PATH.search(path)
-    )
+def _fit(paths: Mapping[str, object], folders: set[str]) -> list[str]:
+    """Sorted, without folders, git's own files, and names that no file could be given."""
+    ordered = suspects = sorted(paths)
+    joined = "".join(ordered).encode(errors="surrogatepass")
+    if not joined.translate(None, PRINTABLE) and max(map(len, ordered), default=0) < 256:
+        suspects = [path for path in ordered if "/." in path] if b"/.git" in joined.lower() else []
+        suspects += [path for folder in DEVICES for path in below(ordered, folder)]
+    unfit = {*filter(UNFIT_PATH.search, suspects), *(paths.keys() & folders)}
+    return [path for path in ordered if path not in unfit] if unfit else ordered
 
 
 def _span_lines(file: RecoveredFile | None) -> int:
@@ -114,17 +128,8 @@ def _span_lines(file: RecoveredFile | None) -> int:
 
 def _known_lines(file: File) -> int:
     pieces = file.current.pieces if file.current and file.touched else ()
-    return sum(piece.extent for piece in pieces if len(piece.sheet.lines) == piece.sheet.total)
+    return sum(piece.extent for piece in pieces if piece.sheet.lines.count == piece.sheet.total)
 
 
-def _change(file: File) -> FileChange | None:
-    if file.current and file.current.sheet is file.original:
-        return None
-    if file.current is None and not file.existed and not file.wrote:
-        return None
-    before = {line[0].strip() for line in file.original.lines.values()}
-    before.update(line.strip() for run, _, _ in file.original.unplaced for line in run.lines)
-    added = [clean(line) for line in file.wrote if line.strip() and line.strip() not in before]
-    final = file.current.exact() if file.current and file.present else None
-    edits = file.edits if file.followed else None
-    return FileChange(file.existed is False, file.current is None, final and clean(final), edits, added)
+def _differs(file: File) -> bool:
+    return file.current.sheet is not file.original if file.current else bool(file.existed or file.wrote)

@@ -5,21 +5,21 @@ sheets. A line seen in a Text is written to the sheet that its piece points at, 
 lands in the file as it was before.
 """
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from itertools import groupby, repeat
-from typing import NamedTuple, Protocol
+from collections.abc import Iterator
+from functools import partial
+from itertools import groupby
+from typing import Protocol
 
-from terminal_universe.trajectories.events import Fidelity, Run, View, split_lines
+from msgspec import Struct, field
+
+from terminal_universe.replay.lines import Block, Lines
+from terminal_universe.trajectories.events import Fidelity, Run, View, split_lines, squeezed
 
 ENDLESS = 1 << 60
 MAX_PIECES, MAX_EDITS = 400, 12
 """Past these a Text forgets how it came about, which keeps the cost of each step bounded."""
 MAX_BUILT_LINES, MAX_BUILT_CHARACTERS = 20_000, 2**20
 """Joining files and replacing all can double a text at each step. Past these the result is not followed."""
-
-Line = tuple[str, int, Fidelity]
-"""The text, the step that showed it, and how faithfully."""
 
 
 class LineEdit(Protocol):
@@ -28,31 +28,33 @@ class LineEdit(Protocol):
     def apply(self, line: str) -> str | None:
         """What became of a line, if that can be told."""
 
+    def leaves_alone(self, lines: list[str]) -> bool:
+        """A quick test that it certainly changes none of them."""
+
     def may_have_made(self, line: str) -> bool: ...
 
 
-@dataclass(slots=True, eq=False)
-class Sheet:
-    lines: dict[int, Line] = field(default_factory=dict)
+class Sheet(Struct, eq=False):
+    lines: Lines = field(default_factory=Lines)
     total: int | None = None
     total_step: int = 0
     final_newline: bool | None = None
     size: int | None = None
-    blank_or_end: dict[int, int] = field(default_factory=dict)
-    unplaced: list[tuple[Run, int, Fidelity]] = field(default_factory=list)
+    blank_or_end: dict[int, int] = {}
+    unplaced: list[tuple[Run, int, Fidelity]] = []
     written: str | None = None
     """The whole text, if it was written rather than found."""
     earlier: "Earlier | None" = None
 
     def forget_from(self, step: int) -> None:
-        self.lines = {number: line for number, line in self.lines.items() if line[1] < step}
+        self.lines = Lines.of([block for block in self.lines.blocks if block.step < step])
         self.unplaced = [entry for entry in self.unplaced if entry[1] < step]
         self.blank_or_end = {number: seen for number, seen in self.blank_or_end.items() if seen < step}
         if self.total_step >= step:
             self.total = self.final_newline = None
 
 
-class Earlier(NamedTuple):
+class Earlier(Struct, frozen=True):
     """The state before whole lines were put in or taken out at an unknown place. All other lines come from it."""
 
     text: "Text"
@@ -61,7 +63,7 @@ class Earlier(NamedTuple):
     depth: int
 
 
-class Piece(NamedTuple):
+class Piece(Struct, frozen=True):
     sheet: Sheet
     start: int
     length: int = ENDLESS
@@ -69,34 +71,40 @@ class Piece(NamedTuple):
 
     @property
     def extent(self) -> int:
-        total = self.sheet.total
-        return self.length if total is None else max(0, min(self.length, total - self.start + 1))
+        if (total := self.sheet.total) is None or (left := total - self.start + 1) >= self.length:
+            return self.length
+        return max(0, left)
 
-    def get(self, number: int) -> Line | None:
-        line = self.sheet.lines.get(number)
+    def known(self, start: int, stop: int) -> list[Block]:
+        """The sheet's lines as the edits left them, under the sheet's numbers."""
+        blocks = self.sheet.lines.between(start, stop)
         for edit in self.edits:
-            line = line and (None if (text := edit.apply(line[0])) is None else (text, line[1], line[2]))
-        return line
+            blocks = [
+                after
+                for block in blocks
+                for after in ([block] if edit.leaves_alone(block.texts) else block.changed(edit.apply))
+            ]
+        return blocks
+
+
+Placed = list[tuple[int, int, Piece]]
 
 
 def blurred(line: str, fidelity: Fidelity) -> str:
     """A line as a viewer of that fidelity might show it."""
     if fidelity >= Fidelity.NO_TABS:
-        line = "".join(line.split())  # Tab stops move with whatever was printed in front.
+        line = squeezed(line)  # Tab stops move with whatever was printed in front.
     return line.removesuffix("\r") if fidelity else line
 
 
-def _agree(known: Line, text: str, fidelity: Fidelity) -> bool:
-    worst = max(fidelity, known[2])
-    if worst >= Fidelity.NO_TABS and "\t" not in text + known[0] and fidelity == known[2]:
-        return known[0].rstrip() == text.rstrip() or (
-            " " * 2 in text and blurred(known[0], worst) == blurred(text, worst)
-        )
-    return blurred(known[0], worst) == blurred(text, worst)
+def _agree(known: str, known_fidelity: Fidelity, text: str, fidelity: Fidelity) -> bool:
+    worst = max(fidelity, known_fidelity)
+    if worst >= Fidelity.NO_TABS and "\t" not in text + known and fidelity == known_fidelity:
+        return known.rstrip() == text.rstrip() or (" " * 2 in text and blurred(known, worst) == blurred(text, worst))
+    return blurred(known, worst) == blurred(text, worst)
 
 
-@dataclass(slots=True, eq=False)
-class Text:
+class Text(Struct, eq=False):
     """It is never changed: each edit gives another."""
 
     pieces: tuple[Piece, ...]
@@ -113,7 +121,7 @@ class Text:
 
     def shuffled(self, written: list[str], *, only_added: bool) -> "Text":
         depth = self.sheet.earlier.depth + 1 if self.sheet and self.sheet.earlier else 0
-        lines = frozenset(blurred(line, Fidelity.SCREEN) for line in written)
+        lines = frozenset(squeezed(line) for line in written)
         return Text.of(Sheet(earlier=Earlier(self, lines, only_added, depth) if depth < MAX_EDITS else None))
 
     @classmethod
@@ -127,7 +135,7 @@ class Text:
     def sheet(self) -> Sheet | None:
         """The sheet that this is, if it is one whole and unedited."""
         only = self.pieces[0] if len(self.pieces) == 1 else None
-        return only.sheet if only and only[1:] == (1, ENDLESS, ()) else None
+        return only.sheet if only and only.start == 1 and only.length == ENDLESS and not only.edits else None
 
     @property
     def total(self) -> int | None:
@@ -144,28 +152,23 @@ class Text:
                 return piece.sheet.final_newline if at_end else True
         return True
 
-    def _placed(self) -> Iterator[tuple[int, int, Piece]]:
+    def _placed(self) -> Placed:
         """Each piece with the number of its first line, and of the line after its last."""
-        position = 1
+        placed, position = [], 1
         for piece in self.pieces:
-            yield position, (position := position + piece.extent), piece
+            placed.append((position, position := position + piece.extent, piece))
+        return placed
 
     def runs(self) -> list[Run]:
         runs: list[Run] = []
-        expected, lines = 0, []
+        expected, lines = 0, list[str]()
         for first, end, piece in self._placed():
-            shift, known = first - piece.start, piece.sheet.lines
-            stop = end - shift
-            if piece.edits or end - first > len(known):
-                numbers: Iterable[int] = [number for number in sorted(known) if piece.start <= number < stop]
-            else:
-                numbers = range(piece.start, stop)
-            for number, line in zip(numbers, map(piece.get if piece.edits else known.get, numbers), strict=True):
-                if line:
-                    if number + shift != expected:
-                        runs.append(Run(number + shift, lines := list[str]()))
-                    lines.append(line[0])
-                    expected = number + shift + 1
+            shift = first - piece.start
+            for block in piece.known(piece.start, end - shift):
+                if block.start + shift != expected:
+                    runs.append(Run(expected := block.start + shift, lines := []))
+                lines += block.texts
+                expected += len(block.texts)
         return runs
 
     def at_least(self) -> int:
@@ -176,7 +179,7 @@ class Text:
             (
                 min(end - 1, first + last - piece.start)
                 for first, end, piece in self._placed()
-                if (last := max(piece.sheet.lines, default=0)) >= piece.start
+                if (last := piece.sheet.lines.last) >= piece.start
             ),
             default=0,
         )
@@ -194,53 +197,47 @@ class Text:
         """The whole text, if it is also known how it ends."""
         return None if self.final_newline is None else self.whole()
 
-    def _overlaps(self, run: Run) -> Iterator[tuple[Piece, int, list[str]]]:
-        start = run.start or 1
-        for first, end, piece in self._placed():
-            if first < start + len(run.lines) and start < end:
-                skipped = max(0, first - start)
-                yield piece, piece.start + start + skipped - first, run.lines[skipped : end - start]
-
     def contradiction(self, view: View) -> int | None:
         """The step of something known that the view contradicts."""
-        if (sheet := self.sheet) and not sheet.lines and sheet.total is None:
+        if (sheet := self.sheet) and not sheet.lines.count and sheet.total is None:
             return None
         total, fidelity = self.total, max(view.fidelity, self.blur)
-        since = max((piece.sheet.total_step for piece in self.pieces), default=0)
         if view.total is not None and (self.at_least() > view.total if total is None else total != view.total):
-            return since if total is not None else 0
+            return self._total_step() if total is not None else 0
+        placed = self._placed()
         for run in view.runs:
             if run.start is None or not run.lines:
                 continue
             if total is not None and run.start + len(run.lines) - 1 > total:
-                return since
-            for piece, start, lines in self._overlaps(run):
-                get = piece.get if piece.edits else piece.sheet.lines.get
-                for number, text in enumerate(lines, start) if piece.sheet.lines else ():
-                    if (known := get(number)) and known[0] != text and not _agree(known, text, fidelity):
-                        return known[1]
+                return self._total_step()
+            for piece, start, lines in _overlaps(placed, run.start or 1, run.lines):
+                for block in piece.known(start, start + len(lines)):
+                    shown = lines[block.start - start : block.stop - start]
+                    if shown != block.texts and not all(
+                        known == text or _agree(known, block.fidelity, text, fidelity)
+                        for known, text in zip(block.texts, shown, strict=True)
+                    ):
+                        return block.step
         return None
+
+    def _total_step(self) -> int:
+        return max((piece.sheet.total_step for piece in self.pieces), default=0)
 
     def learn(self, view: View, step: int) -> None:
         fidelity = max(view.fidelity, self.blur)
-        if self.sheet and (earlier := self.sheet.earlier):
+        if (sheet := self.sheet) and (earlier := sheet.earlier):
             earlier.text.learn(View(view.path, list(_survivors(view.runs, earlier)), fidelity), step)
+        placed = self._placed()
         for run in view.runs:
             if run.start is None:
                 self._learn_unplaced(run, step, fidelity)
                 continue
-            for piece, start, lines in self._overlaps(run):
-                known = piece.sheet.lines
-                found = zip(range(start, start + len(lines)), zip(lines, repeat(step), repeat(fidelity)), strict=False)
-                if not known and not piece.edits:
-                    known.update(found)
-                    continue
-                for number, line in found:
-                    before = known.get(number)
-                    if (before is None or before[2] > fidelity) and not _any_made(piece.edits, line[0]):
-                        known[number] = line
+            for piece, start, lines in _overlaps(placed, run.start or 1, run.lines):
+                seen = Block(start, lines, step, fidelity)
+                for block in seen.without(partial(_any_made, piece.edits)) if piece.edits else [seen]:
+                    piece.sheet.lines.learn(block)
         if view.blank_or_end:
-            for piece, number, _ in self._overlaps(Run(view.blank_or_end, [""])):
+            for piece, number, _ in _overlaps(placed, view.blank_or_end, [""]):
                 if not piece.edits:
                     piece.sheet.blank_or_end.setdefault(number, step)
         if view.total is not None and self.pieces:
@@ -260,22 +257,23 @@ class Text:
             sheet.unplaced.append((run, step, fidelity))
             return
         # After an edit, a line that is not known already can only come from the one sheet that has gaps.
-        gappy = {piece.sheet for piece in self.pieces if len(piece.sheet.lines) != piece.sheet.total}
+        gappy = {piece.sheet for piece in self.pieces if piece.sheet.lines.count != piece.sheet.total}
         if len(gappy) != 1:
             return
-        known = {blurred(line, Fidelity.SCREEN) for found in self.runs() for line in found.lines}
-        edits = tuple(edit for piece in self.pieces for edit in piece.edits)
-        lone = [
-            line for line in run.lines if blurred(line, Fidelity.SCREEN) not in known and not _any_made(edits, line)
-        ]
+        shown = {line for found in self.runs() for line in found.lines}
+        if shown.issuperset(run.lines):
+            return
+        known = set(map(squeezed, shown))
+        edits = tuple({edit: None for piece in self.pieces for edit in piece.edits})
+        lone = [line for line in run.lines if squeezed(line) not in known and not _any_made(edits, line)]
         gappy.pop().unplaced.extend((Run(None, [line]), step, fidelity) for line in lone)
 
     def part(self, start: int, stop: int = ENDLESS) -> tuple[Piece, ...]:
         """The pieces of the lines from `start` up to, but not including, `stop`."""
         return tuple(
-            piece._replace(start=piece.start + low - first, length=high - low)
+            Piece(piece.sheet, piece.start + low - first, high - low, piece.edits)
             for first, end, piece in self._placed()
-            if (low := max(start, first)) < (high := min(stop, end))
+            if end > start and first < stop and (low := max(start, first)) < (high := min(stop, end))
         )
 
     def spliced(self, start: int, removed: int, lines: list[str], step: int, blur: Fidelity = Fidelity.EXACT) -> "Text":
@@ -288,7 +286,9 @@ class Text:
         return Text((*self.part(1, start), *middle, *self.part(start + removed)), max(self.blur, blur))._bounded()
 
     def edited(self, start: int, stop: int, edit: LineEdit) -> "Text":
-        middle = (piece._replace(edits=(*piece.edits, edit)) for piece in self.part(start, stop))
+        middle = (
+            Piece(piece.sheet, piece.start, piece.length, (*piece.edits, edit)) for piece in self.part(start, stop)
+        )
         return Text((*self.part(1, start), *middle, *self.part(stop)), self.blur)._bounded()
 
     def followed_by(self, other: "Text") -> "Text":
@@ -304,9 +304,21 @@ class Text:
         return flat
 
 
+def _overlaps(placed: Placed, start: int, lines: list[str]) -> list[tuple[Piece, int, list[str]]]:
+    """The lines that fall in each piece, with the sheet's number for the first of them."""
+    overlaps = []
+    for first, end, piece in placed:
+        if first >= start + len(lines):
+            break
+        if start < end:
+            skipped = first - start if first > start else 0
+            overlaps.append((piece, piece.start + start + skipped - first, lines[skipped : end - start]))
+    return overlaps
+
+
 def _survivors(runs: list[Run], earlier: Earlier) -> Iterator[Run]:
     for run in runs:
-        for written, lines in groupby(run.lines, lambda line: blurred(line, Fidelity.SCREEN) in earlier.written):
+        for written, lines in groupby(run.lines, lambda line: squeezed(line) in earlier.written):
             if not written:
                 yield from [Run(None, list(lines))] if earlier.only_added else (Run(None, [line]) for line in lines)
 
@@ -316,5 +328,5 @@ def _any_made(edits: tuple[LineEdit, ...], line: str) -> bool:
 
 
 def _written(lines: list[str], step: int) -> Piece:
-    known = dict(enumerate(zip(lines, repeat(step), repeat(Fidelity.EXACT)), 1))
+    known = Lines([Block(1, lines.copy(), step, Fidelity.EXACT)] if lines else [], len(lines))
     return Piece(Sheet(known, len(lines), step, True), 1, len(lines))

@@ -3,16 +3,22 @@
 import posixpath
 from bisect import bisect_left
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from enum import IntEnum, auto
 from functools import lru_cache
+from itertools import filterfalse
+
+from msgspec import Struct
 
 from terminal_universe.replay import names
 from terminal_universe.replay.text import Sheet, Text
 from terminal_universe.trajectories.bash import UNKNOWN, Glob
 from terminal_universe.trajectories.events import Hunk, View
+from terminal_universe.trajectories.words import Words
 
 MAX_LINKS = 8
+AFTER_SLASH = chr(ord("/") + 1)
+IRREGULAR = Words("\n\n", "\n~", "\n.\n", "\n./", "\n..", "//", "/\n", "/.\n", "/./", "/..", ":", UNKNOWN)
+"""Among rows of paths, the signs of one that is empty, unknown, in a home folder, on a drive or not normalised."""
 
 
 class Mark(IntEnum):
@@ -27,8 +33,7 @@ class Mark(IntEnum):
     """git put them back as they are in the commit."""
 
 
-@dataclass(slots=True, eq=False)
-class File:
+class File(Struct, eq=False):
     existed: bool | None
     """At the start."""
     original: Sheet
@@ -42,10 +47,10 @@ class File:
     """At the start it differed from the commit."""
     followed: bool = True
     """Every change to it is in `edits`."""
-    edits: list[Hunk] = field(default_factory=list)
-    wrote: dict[str, None] = field(default_factory=dict)
+    edits: list[Hunk] = []
+    wrote: dict[str, None] = {}
     """The lines that the agent wrote, each once, in order."""
-    blob_ids: list[str] = field(default_factory=list)
+    blob_ids: list[str] = []
 
 
 def ancestors(path: str) -> tuple[str, ...]:
@@ -53,13 +58,21 @@ def ancestors(path: str) -> tuple[str, ...]:
     return _folder_and_above(path.rpartition("/")[0])
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=64)
 def _folder_and_above(folder: str) -> tuple[str, ...]:
-    ends = [at for at, sign in enumerate(folder + "/") if sign == "/" and at]
-    return (*(folder[:end] for end in reversed(ends)), "/")
+    above = []
+    while folder:
+        above.append(folder)
+        folder = folder.rpartition("/")[0]
+    return (*above, "/")
 
 
-@lru_cache(maxsize=1024)
+def below(ordered: list[str], prefix: str) -> list[str]:
+    """The sorted paths that start with a folder's name and a slash."""
+    return ordered[bisect_left(ordered, prefix) : bisect_left(ordered, prefix[:-1] + AFTER_SLASH)]
+
+
+@lru_cache(maxsize=64)
 def _folder_keys(folder: str) -> tuple[str, ...]:
     return (*_folder_and_above(folder), *(f"{name}/" for name in folder.split("/") if name))
 
@@ -71,8 +84,9 @@ class Workspace:
         self._prefix = root.rstrip("/") + "/"
         self.step = 0
         self.files: dict[str, File] = {}
-        self.only_named: set[str] = set()
-        """Files of the start of which just the name is known. Most never get further, so they have no File yet."""
+        self.only_named: dict[str, None] = {}
+        """Files of the start of which no line is known. Most never get further, so they have no File yet."""
+        self._sizes: dict[str, int] = {}
         self.folders: set[str] = {root, *ancestors(root)}
         self.listed: dict[str, set[str]] = {}
         """The names in a folder, hidden ones aside, when it was first listed in full."""
@@ -99,6 +113,16 @@ class Workspace:
                 return full
             full = self.links[link] + full.removeprefix(link)
         return None
+
+    def resolve_rows(self, rows: list[str], cwd: str | None = None) -> list[str]:
+        """The paths among the rows of a listing. Most listings are regular, and need no look at each row."""
+        cwd = cwd or self.cwd
+        text = "\n".join(["", *rows, ""]).replace("\n./", "\n")
+        if cwd and cwd != "/" and not self.links and not IRREGULAR.found_in(text):
+            regular = text.split("\n")[1:-1]
+            if len(regular) == len(rows) and max(map(len, rows), default=0) <= 4096:
+                return [row if row[0] == "/" else f"{cwd}/{row}" for row in regular]
+        return [path for row in rows if (path := self.resolve(row, cwd))]
 
     def link(self, path: str, target: str) -> None:
         """If the project's own name is the link, it stays the name by which its files are known."""
@@ -137,31 +161,46 @@ class Workspace:
     def knows(self, path: str | None) -> bool:
         return path in self.files or path in self.only_named
 
-    def list_files(self, paths: Iterable[str]) -> None:
-        doubtful = self.ran_programs or bool(self._marks)
-        for path in paths:
-            if path in self.only_named and not self._marks:
-                continue
-            if path in self.files or (doubtful and (path in self.only_named or self._may_be_new(path))):
-                self.exists(path)
-            else:
-                self.only_named.add(path)
-                self._add_folders_above(path)
+    def list_files(self, paths: Iterable[str], folder: str | None = None) -> None:
+        """`folder`, if given, is the one that directly holds them all."""
+        named = dict.fromkeys(paths)
+        followed = self.files.keys() & named
+        if self._marks:
+            followed.update(filter(self._marks_on, named))
+        if self.ran_programs:
+            followed.update(filter(self._may_be_a_result, filterfalse(self.only_named.__contains__, named)))
+        for path in sorted(followed):
+            self.exists(path)
+            del named[path]
+        self.only_named |= named
+        for above in {folder} if folder and named else {path.rpartition("/")[0] for path in named}:
+            self._add_folder(above)
 
-    def _add_folders_above(self, path: str) -> None:
-        if path.rpartition("/")[0] not in self.folders:
-            self.folders.update(ancestors(path))
+    def see_size(self, path: str, size: int) -> None:
+        if size and path in self.only_named:
+            self._sizes.setdefault(path, size)
+        elif (text := self.exists(path).current) and text.sheet and not text.blur:
+            text.sheet.size = text.sheet.size or size
 
-    def was_removed(self, path: str) -> bool:
-        return self._removed_folders and any(mark is Mark.REMOVED for _, mark in self._marks_on(path))
+    def _add_folder(self, folder: str) -> None:
+        while folder and folder not in self.folders:
+            self.folders.add(folder)
+            folder = folder.rpartition("/")[0]
+
+    def count_remaining(self, ordered: list[str]) -> int:
+        """How many of these sorted paths are in the project, and not in a folder that was removed."""
+        inside = below(ordered, self._prefix)
+        marks = map(self._marks_on, inside) if self._removed_folders else ()
+        return len(inside) - sum(any(mark is Mark.REMOVED for _, mark in own) for own in marks if own)
 
     def file(self, path: str) -> File:
         if (file := self.files.get(path)) is None:
             sheet = Sheet()
             file = self.files[path] = File(None, sheet, Text.of(sheet))
             if path in self.only_named:
-                self.only_named.remove(path)
+                del self.only_named[path]
                 file.existed = file.present = True
+                sheet.size = self._sizes.pop(path, None)
             elif self._may_be_new(path):
                 file.current, file.touched = Text.unknown(), True
         if file.clock < self._clock:
@@ -173,14 +212,15 @@ class Workspace:
             return []
         folder, _, name = path.rpartition("/")
         keys = self._marks.keys() & (path, name, *_folder_keys(folder))
-        return [(clock, mark) for key in keys for mark, clock in self._marks[key].items()]
+        return [(clock, mark) for key in keys for mark, clock in self._marks[key].items()] if keys else []
 
     def _may_be_new(self, path: str) -> bool:
         for _, mark in self._marks_on(path):
             if mark is Mark.REPLACED or mark is Mark.REMOVED:
                 return True
-        if not self.ran_programs:
-            return False
+        return self.ran_programs and self._may_be_a_result(path)
+
+    def _may_be_a_result(self, path: str) -> bool:
         child, listed = path, False
         for folder in ancestors(path) if self.listed else ():
             name = child.rpartition("/")[2]
@@ -244,7 +284,7 @@ class Workspace:
             file.present = True
             if file.existed is None and not file.touched:
                 file.existed = True
-            self._add_folders_above(path)
+            self._add_folder(path.rpartition("/")[0])
         if file.current is None:
             file.current, file.followed = Text.unknown(), False
         return file
@@ -260,7 +300,7 @@ class Workspace:
 
     def see(self, path: str, view: View) -> None:
         file = self.exists(path)
-        text = self.text(path)
+        text = file.current or Text.unknown()
         if (since := text.contradiction(view)) is not None:
             # The file changed unseen, perhaps a while ago: what was learnt since the first chance of that is void.
             chance = bisect_left(self._risky_steps, since)

@@ -4,17 +4,20 @@ Nothing is evaluated. A word whose value depends on running something holds UNKN
 """
 
 import re
-from dataclasses import dataclass, field
 from functools import lru_cache
 
+from msgspec import Struct
+
 UNKNOWN = "\0"
+# Most words need no expanding. A run of bare ones is taken as one token.
 TOKEN = re.compile(
-    r"(?:[ \t]|\\\n)*(?:(?P<comment>#[^\n]*)"
+    r"[ \t]*+(?:(?P<bare>[\w./:,+@%=~!^\] \t-]{1,400})(?:(?<=[ \t])|(?=[\n;&|()]))"
+    r"|(?P<operator>\n|&&|\|\||;;|\|&|[;|()]|&(?!>))"
+    r"""|(?P<quoted>'[^']*+'|"(?:[^"\\$`]++|\\[^$`"\\\n])*+")(?=[ \t\n;&|()]|[<>](?!\())"""
     r"|(?P<redirect>\d*(?:<<<|<<-|<<|>>|>&|<&|>\||<>|[<>](?!\())|&>>?)"
-    r"|(?P<operator>&&|\|\||;;|\|&|[;&|()\n])"
-    r"|(?P<end>\Z)"
-    r"""|(?P<plain>(?:[\w./:,+@%-][\w./:,+@%=-]*+|'[^']*'|"[^"\\$`]*")(?=[ \t\n;&|<>]))|)"""
+    r"|(?P<nothing>#[^\n]*|\\\n|\Z)|)"
 )
+PLAIN_WORD = re.compile(r"[\w./:,+@%=-]++(?=[ \t\n;&|()])")
 PART = re.compile(
     r"""(?P<bare>[^\s'"\\$`;&|()<>]+|[^\S \t\n])|'(?P<single>[^']*)'"""
     r"""|\$'(?P<ansi>(?:[^'\\]++|\\.)*+)'|\\(?P<escaped>.)"""
@@ -29,11 +32,14 @@ QUOTED_PART = re.compile(
 )
 EXPANSION = re.compile(r"\\([$`\\\n])|\$[\w{(@*#?$!-]|`")
 ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)\+?=")
+COMMAND_END = re.compile(r"[ \t]*(?:[;\n]|&&|\Z)")
 PATTERN = re.compile(r"[*?]|\[[^[]*\]")
 BRACES = re.compile(r"\{[^{}]*(?:,|\.\.)[^{}]*\}")
 ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "a": "\a", "b": "\b", "f": "\f", "v": "\v"}
 OPENERS = {"if", "for", "while", "until", "case", "select", "function"}
 CLOSERS = {"fi", "done", "esac"}
+JOINERS = {"then", "else", "elif", "do"}
+SPECIAL = {*OPENERS, *CLOSERS, *JOINERS, "{", "}", "export"}
 MAX_NESTING = 20
 
 
@@ -47,21 +53,18 @@ class Glob(str):
     __slots__ = ()
 
 
-@dataclass(slots=True)
-class Redirect:
+class Redirect(Struct):
     operator: str
     target: str
     """For a here-document, its text."""
 
 
-@dataclass(slots=True)
-class Command:
-    words: list[str] = field(default_factory=list)
-    redirects: list[Redirect] = field(default_factory=list)
+class Command(Struct):
+    words: list[str] = []
+    redirects: list[Redirect] = []
 
 
-@dataclass(slots=True)
-class Pipeline:
+class Pipeline(Struct):
     commands: list[Command]
     after: str
     """`&&`, `||`, or `;` at the start of a list."""
@@ -83,6 +86,11 @@ def _parsed(script: str) -> list[Pipeline]:
 def parse(script: str) -> list[Pipeline]:
     """The result may be shared, and must not be changed."""
     return _parsed(script) if len(script) < 20_000 else _Parser(script).pipelines()
+
+
+@lru_cache(maxsize=16)
+def _delimiter(indent: str, word: str) -> re.Pattern[str]:
+    return re.compile(f"\n{indent}{re.escape(word)}$", re.MULTILINE)
 
 
 def words_of(line: str) -> list[str]:
@@ -107,21 +115,25 @@ class _Parser:
         self.heredocs: list[tuple[Redirect, bool]] = []
 
     def pipelines(self) -> list[Pipeline]:
-        while token := TOKEN.match(self.script, self.position):
+        while self.position < len(self.script) and (token := TOKEN.match(self.script, self.position)):
             self.position = token.end()
-            kind, words = token.lastgroup, self.commands[-1].words
-            if kind == "plain" and words and words[0] != "export":  # Most words need no second look.
-                word = token[kind]
-                words.append(word[1:-1] if word[0] in "'\"" else word)
-            elif kind == "plain" or kind is None:
-                self.position = token.start(kind) if kind else self.position
+            kind = token.lastgroup
+            if kind == "bare" or kind == "quoted":
+                found = token[kind].split() if kind == "bare" else [token[kind][1:-1]]
+                words = self.commands[-1].words
+                if words == ["export"] if words else found[0] in SPECIAL or "=" in found[0]:
+                    self.position = token.start(kind)
+                    self._command_word()
+                else:
+                    words += found
+            elif kind == "operator":
+                if self.nesting and token[kind] == ")" and not self.parentheses:
+                    break
+                self._operator(token[kind])
+            elif kind is None:
                 self._command_word()
-            elif kind == "end" or (token[kind] == ")" and self.nesting and not self.parentheses):
-                break
             elif kind == "redirect":
                 self._redirect(token[kind])
-            elif kind == "operator":
-                self._operator(token[kind])
         self._finish(";")
         if self.heredocs or self.depth > 0:
             raise Unparsable
@@ -131,7 +143,8 @@ class _Parser:
         if operator in ("|", "|&"):
             self.commands.append(Command())
         elif operator == "\n":
-            self._read_heredocs()
+            if self.heredocs:
+                self._read_heredocs()
             if self.commands[-1].words or self.commands[-1].redirects:
                 self._finish(";")
         else:
@@ -151,7 +164,8 @@ class _Parser:
             piped_group = not self.commands[0].words and len(self.commands) > 1
             tangled = bool(self.depth or self.parentheses or self.nesting or piped_group)
             self.found.append(Pipeline(self.commands, self.after, tangled, bool(self.parentheses or self.nesting)))
-        self.commands, self.after = [Command()], after
+            self.commands = [Command()]
+        self.after = after
 
     def _command_word(self) -> None:
         start, words = self.position, self.commands[-1].words
@@ -160,7 +174,7 @@ class _Parser:
             words.append(word)
         elif assignment := ASSIGNMENT.match(self.script, start, self.position):
             certain = not self.depth and not self.parentheses and self.after == ";" and "+" not in assignment[0]
-            alone = re.compile(r"[ \t]*(?:[;\n]|&&|\Z)").match(self.script, self.position)
+            alone = COMMAND_END.match(self.script, self.position)
             self.variables[assignment[1]] = word.partition("=")[2] if certain and alone else UNKNOWN
             words[:] = ["export"] if alone else words
         elif word in OPENERS or word == "{":
@@ -170,7 +184,7 @@ class _Parser:
                 words.append(":")
         elif word in CLOSERS or word == "}":
             self.depth -= 1
-        elif word not in ("then", "else", "elif", "do"):
+        elif word not in JOINERS:
             words.append(word)
 
     def _redirect(self, operator: str) -> None:
@@ -185,9 +199,7 @@ class _Parser:
     def _read_heredocs(self) -> None:
         for redirect, quoted in self.heredocs:
             indent = "\t*" if redirect.operator == "<<-" else ""
-            end = re.compile(f"\n{indent}{re.escape(redirect.target)}$", re.MULTILINE).search(
-                self.script, self.position - 1
-            )
+            end = _delimiter(indent, redirect.target).search(self.script, self.position - 1)
             body = self.script[self.position : end.start() + 1] if end else self.script[self.position :] + UNKNOWN
             self.position = min(end.end() + 1, len(self.script)) if end else len(self.script)
             body = re.sub(r"(?m)^\t+", "", body) if indent else body
@@ -196,6 +208,9 @@ class _Parser:
 
     def _word(self) -> str:
         start, parts, is_glob = self.position, [], False
+        if plain := PLAIN_WORD.match(self.script, start):
+            self.position = plain.end()
+            return plain[0]
         while part := PART.match(self.script, self.position):
             self.position = part.end()
             if part.lastgroup == "bare":

@@ -1,7 +1,8 @@
 """The one stream that every format and tool vocabulary is read into. Paths are as the agent wrote them."""
 
-from dataclasses import dataclass, field
 from enum import IntEnum
+
+from msgspec import Struct, field
 
 from terminal_universe.trajectories.transcript import Origin
 
@@ -21,11 +22,17 @@ class Fidelity(IntEnum):
 
 def split_lines(text: str) -> list[str]:
     """Only a line feed ends a line, unlike in str.splitlines."""
-    return text.removesuffix("\n").split("\n") if text else []
+    lines = text.split("\n")
+    if not lines[-1]:
+        lines.pop()
+    return lines
 
 
-@dataclass(slots=True)
-class Run:
+def squeezed(text: str) -> str:
+    return "".join(text.split())
+
+
+class Run(Struct):
     """Lines that followed one another."""
 
     start: int | None
@@ -34,8 +41,7 @@ class Run:
     """Where an unplaced run starts, unless blank lines were trimmed from its front."""
 
 
-@dataclass(slots=True)
-class View:
+class View(Struct):
     path: str
     runs: list[Run]
     fidelity: Fidelity
@@ -50,15 +56,13 @@ class View:
         return cls(path, [Run(1, lines)], fidelity, len(lines), text.endswith("\n") or not text)
 
 
-@dataclass(slots=True)
-class Write:
+class Write(Struct):
     path: str
     text: str
     existed: bool | None
 
 
-@dataclass(slots=True)
-class Replace:
+class Replace(Struct):
     """A replacement that succeeded. Unless `every` is set, `old` was in the file just once."""
 
     path: str
@@ -73,8 +77,7 @@ class Replace:
     """False if the tool also accepts an `old` that matches only roughly."""
 
 
-@dataclass(slots=True)
-class Splice:
+class Splice(Struct):
     path: str
     start: int
     removed: int
@@ -82,56 +85,48 @@ class Splice:
     leaves: Fidelity = Fidelity.NO_CR
 
 
-@dataclass(slots=True)
-class Hunk:
+class Hunk(Struct):
     old: list[str]
     new: list[str]
     start: int | None = None
 
 
-@dataclass(slots=True)
-class Patch:
+class Patch(Struct):
     """Hunks that were applied in order, each where its old lines matched."""
 
     path: str
     hunks: list[Hunk]
 
 
-@dataclass(slots=True)
-class Remove:
+class Remove(Struct):
     path: str
 
 
-@dataclass(slots=True)
-class Move:
+class Move(Struct):
     path: str
     target: str
 
 
-@dataclass(slots=True)
-class Rewrite:
+class Rewrite(Struct):
     """A change that cannot be followed, to one file or, with no path, to any."""
 
     path: str | None
     wrote: str = ""
 
 
-@dataclass(slots=True)
-class Listing:
+class Listing(Struct):
     paths: list[str]
     all_files: bool
     """False if folders may be among them."""
 
 
-@dataclass(slots=True)
-class Folder:
+class Folder(Struct):
     """The shell is known to be here."""
 
     path: str
 
 
-@dataclass(slots=True)
-class Output:
+class Output(Struct):
     text: str
     fidelity: Fidelity = Fidelity.EXACT
     start_trimmed: bool = False
@@ -142,8 +137,7 @@ class Output:
     """Trimming took only blank lines from the start."""
 
 
-@dataclass(slots=True)
-class Shell:
+class Shell(Struct):
     command: str
     output: Output | None
     """None if it is not known whether the command ran."""
@@ -154,15 +148,13 @@ class Shell:
     """Where this one command ran."""
 
 
-@dataclass(slots=True)
-class Program:
+class Program(Struct):
     """Source code that a tool ran."""
 
     source: str
 
 
-@dataclass(slots=True)
-class Submission:
+class Submission(Struct):
     """A git diff from the commit that was checked out to the files as they are now."""
 
     diff: str
@@ -173,8 +165,7 @@ Event = (
 )
 
 
-@dataclass(slots=True)
-class Trajectory:
+class Trajectory(Struct):
     format: str
     root: str
     requests: list[str]
@@ -183,4 +174,4 @@ class Trajectory:
     origin: Origin = field(default_factory=Origin)
     starts_clean: bool = False
     """It ran on a fresh checkout, so the files at the start are those of the commit."""
-    notes: list[str] = field(default_factory=list)
+    notes: list[str] = []

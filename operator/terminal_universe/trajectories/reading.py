@@ -15,6 +15,7 @@ from terminal_universe.trajectories.rows import Row
 from terminal_universe.trajectories.terminal import PROMPT
 from terminal_universe.trajectories.tools import events_of
 from terminal_universe.trajectories.transcript import Transcript
+from terminal_universe.trajectories.words import Words
 
 DEFAULT_ROOT = "/app"
 NAMED_ROOT = re.compile(
@@ -22,6 +23,8 @@ NAMED_ROOT = re.compile(
     r"|(?:[Ww]orking directory(?: is|:| for all subsequent commands is)|<cwd>) ?`?(/[\w./-]*\w)"
     r"|(/[\w/-]+) \(this is the working directory"
 )
+ROOT_WORDS = Words("<uploaded_files>", "repository in ", "(Current directory: ", "orking directory", "<cwd>")
+"""NAMED_ROOT has one of these on its first line."""
 BENCHMARK_FRAME = re.compile(r"<(?:pr|issue)_description>|<uploaded_files>|\nISSUE:\n|\nTask Description:\n")
 CHANGE_OF_FOLDER = re.compile(r"\s*cd (/[\w./-]+)")
 SYSTEM_FOLDER = re.compile(r"/(?:tmp|usr|opt|etc|dev|proc|sys|bin|lib)(?:/|$)|/$")
@@ -71,7 +74,8 @@ def _root(transcript: Transcript, events: list[tuple[int, Event]]) -> str:
     if prompt := PROMPT.search(first.rstrip().rpartition("\n")[2]):
         return prompt[1] if prompt[1].startswith("/") and prompt[1] != "/" else _common_folder(events)
     for text in (first, transcript.system):
-        if named := NAMED_ROOT.search(text):
+        hints = ROOT_WORDS.found_in(text)
+        if hints and (named := NAMED_ROOT.search(text, text.rfind("\n", 0, hints[0][1]) + 1)):
             return named[named.lastindex or 0]
     for _, event in events:
         if isinstance(event, Folder) and event.path.startswith("/") and event.path != "/":

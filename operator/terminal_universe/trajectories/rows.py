@@ -1,18 +1,21 @@
 """One trajectory as it was stored, and the splitting of a stream of JSON into such rows."""
 
+import codecs
 import io
 import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import Any, TextIO
+from typing import IO, Any
 
 from terminal_universe.errors import Rejection
+from terminal_universe.trajectories.decoding import LENIENT, decode
+from terminal_universe.trajectories.words import Words
 
 CHUNK = 2**20
-DECODER = json.JSONDecoder(strict=False)
 BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
+OBJECT_END, NEXT_OBJECT = Words("\n}"), re.compile(rb"\s*\{")
 ROW_KEYS = {"messages", "conversations", "conversation", "trajectory", "history", "steps", "events", "items"}
 ROW_KEYS |= {"responses_create_params", "instance_id"}
 RECORD_KEYS = {
@@ -52,8 +55,8 @@ class Row:
     """Text stays undecoded where it can, so that a worker process does the decoding."""
 
     place: str
-    texts: tuple[str, ...] = ()
-    """One JSON document, or the several that make one trajectory."""
+    texts: tuple[bytes, ...] = ()
+    """One JSON document, or the several that make one trajectory, in UTF-8."""
     is_log: bool = False
     """Each line of the texts is a record."""
     value: Any = None
@@ -64,7 +67,7 @@ class Row:
         if self.is_log:
             return self._records()
         try:
-            values = [DECODER.decode(text) for text in self.texts]
+            values = [decode(text) for text in self.texts]
         except (ValueError, RecursionError) as error:
             raise Rejection(*_diagnose(error)) from None
         return Decoded(values[0] if len(values) == 1 else values)
@@ -73,14 +76,14 @@ class Row:
         records: list[object] = []
         decoded = Decoded(records)
         for text in self.texts:
-            lines = text.rstrip().split("\n")
+            lines = text.rstrip().split(b"\n")
             for number, line in enumerate(lines, 1):
                 try:
-                    records += [DECODER.decode(line)] if line.strip() else []
+                    records += [decode(line)] if line.strip() else []
                 except (ValueError, RecursionError):
                     last = number == len(lines)
                     decoded.notes.append(f"line {number} is {'cut off' if last else 'damaged'} and was skipped")
-                    if not last and "{" in line and decoded.intact is None:
+                    if not last and b"{" in line and decoded.intact is None:
                         decoded.intact = records.copy() if text is self.texts[0] else []
         if not records:
             raise Rejection("NotATrajectory", "not a trajectory: no line of it is JSON")
@@ -112,51 +115,60 @@ def _is_record(value: object) -> bool:
     return ROW_KEYS.isdisjoint(value) and not RECORD_KEYS.isdisjoint(value)
 
 
-def split(stream: TextIO, place: str, limit: int) -> Iterator[Row | Fault]:
-    """A stream holds one document, a row on each line, a log of records, or an array of rows or records."""
+def split(stream: IO[bytes], place: str, limit: int) -> Iterator[Row | Fault]:
+    """A stream of UTF-8 holds one document, a row on each line, a log of records, or an array of rows or records."""
     blank = 0
-    while (first := stream.readline(CHUNK)) and not first.strip():
+    while (first := stream.readline(CHUNK)) and first.isspace():
         blank += 1
     opening = first.lstrip()
-    if opening.startswith("[") and re.match(r"\[\s*(?:[\[{\]]|$)", opening):
+    if re.match(rb"\[\s*(?:[\[{\]]|$)", opening):
         yield from _Values(stream, opening, place, limit).rows()
-    elif opening.startswith("{") and re.fullmatch(r"\{\s*(?:\"[^\"]*\"\s*:.{0,200}[,\[{])?\s*", opening):
-        text = opening + stream.read(limit + 1)
-        if re.search(r"\n\}\s*\{", text):
+    elif re.fullmatch(rb"\{\s*(?:\"[^\"]*\"\s*:.{0,200}[,\[{])?\s*", opening):
+        text = _rest(stream, opening, limit)
+        if any(NEXT_OBJECT.match(text, end) for _, _, end in OBJECT_END.found_in(text)):
             yield from _Values(stream, text, place, limit).rows()
         else:
             yield too_large(place, limit) if len(text) > limit else Row(place, (text,))
     elif first:
-        first += "" if first.endswith("\n") else stream.readline(limit + 1)
-        yield from _by_line(chain(["\n"] * blank, _lines(stream, first, limit)), place, limit)
+        first += b"" if first.endswith(b"\n") else stream.readline(limit + 1)
+        yield from _by_line(chain([b"\n"] * blank, _lines(stream, first, limit)), place, limit)
     else:
         yield Fault(place, "NotATrajectory", "not a trajectory: it is empty")
 
 
-def _lines(stream: TextIO, line: str, limit: int) -> Iterator[str]:
+def _rest(stream: IO[bytes], opening: bytes, limit: int) -> bytes:
+    """In chunks, since a read sets aside all the memory that it is asked for."""
+    chunks, size = [opening], len(opening)
+    while size <= limit and (chunk := stream.read(CHUNK)):
+        chunks.append(chunk)
+        size += len(chunk)
+    return b"".join(chunks)
+
+
+def _lines(stream: IO[bytes], line: bytes, limit: int) -> Iterator[bytes]:
     while line:
         yield line
-        while line and not line.endswith("\n"):  # The rest of a line that is over the limit.
+        while line and not line.endswith(b"\n"):  # The rest of a line that is over the limit.
             line = stream.readline(CHUNK)
-        line = stream.readline(limit + 1).removeprefix("\ufeff")
+        line = stream.readline(limit + 1).removeprefix(codecs.BOM_UTF8)
 
 
-def _by_line(lines: Iterator[str], place: str, limit: int) -> Iterator[Row | Fault]:
-    head: list[str] = []
+def _by_line(lines: Iterator[bytes], place: str, limit: int) -> Iterator[Row | Fault]:
+    head: list[bytes] = []
     objects = 0
     for line in lines:
         head.append(line)
-        objects += line.lstrip().startswith("{")
+        objects += line.lstrip().startswith(b"{")
         if objects == 3 or len(head) > 200 or len(line) > limit:
             break
     else:
-        if objects == 1 and (filled := [line for line in head if line.strip()])[1:] == []:
+        if objects == 1 and (filled := [line for line in head if not line.isspace()])[1:] == []:
             yield Row(place, (filled[0],))
             return
     if not objects:
         yield Fault(place, "NotATrajectory", "not a trajectory: it is not JSON")
     elif _starts_a_log(head, limit):
-        log = io.StringIO()
+        log = io.BytesIO()
         for line in chain(head, lines):
             if log.tell() + len(line) > limit:
                 yield too_large(place, limit)
@@ -167,14 +179,14 @@ def _by_line(lines: Iterator[str], place: str, limit: int) -> Iterator[Row | Fau
         for number, line in enumerate(chain(head, lines), 1):
             if len(line) > limit:
                 yield too_large(f"{place}:{number}", limit)
-            elif line.strip():
+            elif not line.isspace():
                 yield Row(f"{place}:{number}", (line,))
 
 
-def _starts_a_log(head: list[str], limit: int) -> bool:
+def _starts_a_log(head: list[bytes], limit: int) -> bool:
     for line in head:
         try:
-            value = DECODER.decode(line) if len(line) <= limit else None
+            value = decode(line) if len(line) <= limit else None
         except (ValueError, RecursionError):
             continue
         if _is_record(value) or (isinstance(value, dict) and not ROW_KEYS.isdisjoint(value)):
@@ -185,8 +197,9 @@ def _starts_a_log(head: list[str], limit: int) -> bool:
 class _Values:
     """Decodes values one at a time, so that an array of any size streams."""
 
-    def __init__(self, stream: TextIO, text: str, place: str, limit: int) -> None:
-        self.stream, self.text, self.place, self.limit = stream, text, place, limit
+    def __init__(self, stream: IO[bytes], opening: bytes, place: str, limit: int) -> None:
+        self.characters = codecs.getincrementaldecoder("utf-8")("replace").decode
+        self.stream, self.text, self.place, self.limit = stream, self.characters(opening), place, limit
         self.position = self.consumed = self.count = 0
 
     def rows(self) -> Iterator[Row | Fault]:
@@ -233,7 +246,7 @@ class _Values:
     def _more(self) -> bool:
         more = self.stream.read(max(CHUNK, len(self.text) - self.position))
         self.consumed += self.position
-        self.text, self.position = self.text[self.position :] + more, 0
+        self.text, self.position = self.text[self.position :] + self.characters(more), 0
         return bool(more)
 
     def _peek(self) -> str:
@@ -246,7 +259,7 @@ class _Values:
     def _value(self) -> object:
         while True:
             try:
-                value, end = DECODER.raw_decode(self.text, self.position)
+                value, end = LENIENT.raw_decode(self.text, self.position)
             except (ValueError, RecursionError) as error:
                 reason, message = _diagnose(error)
                 if reason != "CutOff":

@@ -8,16 +8,18 @@ import re
 import sys
 import zlib
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
-from typing import IO, Any, cast
+from typing import IO, Any
 
 from terminal_universe.trajectories.rows import Fault, Row, split, too_large
 
-__all__ = ["MAX_BYTES", "Fault", "Row", "read_rows", "rows_from_text"]
+__all__ = ["MAX_BYTES", "Fault", "Files", "Row", "find_files", "read_rows", "rows_from_text"]
 
 MAX_BYTES = 256 * 2**20
+BUFFER = 2**16
+PLAIN_ENDINGS = (".json", ".jsonl", ".ndjson", ".traj", ".txt")
 TRAJECTORY_NAME = re.compile(r"(\.(json|jsonl|ndjson|traj)(\.(gz|zst|zstd))?|\.parquet|^claude-code\.txt)$", re.I)
 COMPANION = re.compile(r"(.*)/subagents/.*\.jsonl|(.*)\.(?:cont-\d+|summarization-\d+-\w+)\.json")
 EVENT_FILE = re.compile(r"(?:^|/)events/(?:event-)?(\d+)[^/]*\.json$")
@@ -25,13 +27,52 @@ EVENT_FILE = re.compile(r"(?:^|/)events/(?:event-)?(\d+)[^/]*\.json$")
 Opener = Callable[[str], IO[bytes]]
 
 
+@dataclass(frozen=True, slots=True)
+class Files:
+    """One file, or the several that make one trajectory, not yet opened."""
+
+    names: list[str]
+    opener: Opener
+    limit: int
+
+    def rows(self) -> Iterator[Row | Fault]:
+        return _read_group(self.names, self.opener, self.limit)
+
+    def plain_size(self) -> int | None:
+        """None unless they are uncompressed files on this machine, which another process can open as well."""
+        if self.opener is not _open_local or not all(name.endswith(PLAIN_ENDINGS) for name in self.names):
+            return None
+        with suppress(OSError):
+            return sum(map(os.path.getsize, self.names)) or None  # A pipe has no size.
+        return None
+
+
+class _Utf8(io.RawIOBase):
+    """A stream of text as one of UTF-8."""
+
+    def __init__(self, text: IO[str]) -> None:
+        self.text, self.waiting = text, io.BytesIO()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if not (count := self.waiting.readinto(buffer)):
+            self.waiting = io.BytesIO(self.text.read(BUFFER).encode(errors="backslashreplace"))
+        return count or self.waiting.readinto(buffer)
+
+
 def rows_from_text(text: str, place: str) -> Iterator[Row | Fault]:
-    return split(io.StringIO(text.removeprefix("\ufeff"), newline=None), place, MAX_BYTES)
+    return split(io.BufferedReader(_Utf8(io.StringIO(text.removeprefix("\ufeff"), newline=None))), place, MAX_BYTES)
 
 
 def read_rows(location: str, *, max_bytes: int = MAX_BYTES) -> Iterator[Row | Fault]:
     """Every trajectory at a path or URL, in a fixed order. What cannot be read is a Fault, and the rest goes on."""
-    found = False
+    for found in find_files(location, max_bytes=max_bytes):
+        yield from [found] if isinstance(found, Fault) else found.rows()
+
+
+def find_files(location: str, *, max_bytes: int = MAX_BYTES) -> Iterator[Files | Fault]:
     try:
         if re.match(r"[a-z0-9]+://", location):
             from terminal_universe.trajectories import remote
@@ -39,26 +80,22 @@ def read_rows(location: str, *, max_bytes: int = MAX_BYTES) -> Iterator[Row | Fa
             names, opener = remote.find(location)
         else:
             names, opener = _local_files(location), _open_local
-        for group in _groups(names, location):
-            found = True
-            yield from _read_group(group, opener, max_bytes)
     except OSError as error:
         yield Fault(location, "Unreadable", f"cannot read it: {error.strerror or error}")
-    else:
-        if not found:
-            yield Fault(location, "NotATrajectory", "it holds no .json, .jsonl, .traj or .parquet files")
+        return
+    groups = [names] if names == [location] else _groups(names, location)
+    yield from (Files(group, opener, max_bytes) for group in groups)
+    if not groups:
+        yield Fault(location, "NotATrajectory", "it holds no .json, .jsonl, .traj or .parquet files")
 
 
 def _open_local(name: str) -> IO[bytes]:
-    return Path(name).open("rb")
+    return io.BufferedReader(io.FileIO(name), BUFFER)
 
 
 def _local_files(location: str) -> list[str]:
-    path = Path(location)
-    if not path.is_dir():
-        beside = [*path.parent.glob(f"{_literal(path.stem)}.cont-*.json")] if path.suffix == ".json" else []
-        below = [*path.with_suffix("").glob("subagents/**/*.jsonl")] if path.suffix == ".jsonl" else []
-        return [location, *(location.removesuffix(path.name) + str(p.relative_to(path.parent)) for p in beside + below)]
+    if not os.path.isdir(location):  # noqa: PTH112  A Path for each of many files is a cost that shows.
+        return [location, *_companions(location)]
     names = []
     for folder, folders, files in os.walk(location):
         folders[:] = [name for name in folders if name not in (".git", "node_modules", "__MACOSX")]
@@ -66,11 +103,21 @@ def _local_files(location: str) -> list[str]:
     return names
 
 
-def _literal(name: str) -> str:
-    return re.sub(r"[*?[]", r"[\g<0>]", name)
+def _companions(file: str) -> list[str]:
+    """The files that continue this one or hold its subagents."""
+    stem, _, ending = file.rpartition(".")
+    if ending == "jsonl":
+        walk = os.walk(f"{stem}/subagents")
+        return [f"{folder}/{name}" for folder, _, files in walk for name in files if name.endswith(".jsonl")]
+    if ending == "json":
+        folder, slash, name = stem.rpartition("/")
+        with suppress(OSError), os.scandir(folder + slash or ".") as entries:
+            beside = [entry.name for entry in entries if entry.name.startswith(f"{name}.cont-")]
+            return [folder + slash + other for other in beside if other.endswith(".json")]
+    return []
 
 
-def _groups(names: list[str], location: str) -> Iterator[list[str]]:
+def _groups(names: list[str], location: str) -> list[list[str]]:
     """The files of each trajectory: events, subagents and continuations are kept apart from what they belong to."""
     wanted = {name for name in names if name == location or TRAJECTORY_NAME.search(name.rpartition("/")[2])}
     groups: dict[str, list[str]] = {}
@@ -83,7 +130,7 @@ def _groups(names: list[str], location: str) -> Iterator[list[str]]:
             groups.setdefault(name.rpartition("/")[0], []).append(name)
         elif not (name.endswith(".meta.json") and "/subagents/" in name):
             groups.setdefault(name, []).insert(0, name)
-    return iter(groups.values())
+    return list(groups.values())
 
 
 def _read_group(names: list[str], opener: Opener, limit: int) -> Iterator[Row | Fault]:
@@ -100,7 +147,7 @@ def _read_group(names: list[str], opener: Opener, limit: int) -> Iterator[Row | 
             yield too_large(names[0], limit)
             return
     place = names[0].rpartition("/")[0] if EVENT_FILE.search(names[0]) else names[0]
-    texts = tuple(text for row in rows for text in row.texts or (json.dumps(row.value),))
+    texts = tuple(text for row in rows for text in row.texts or (json.dumps(row.value).encode(),))
     yield replace(rows[0], place=place, texts=texts)
 
 
@@ -123,8 +170,10 @@ def _read_file(name: str, opener: Opener, limit: int) -> Iterator[Row | Fault]:
                 else:
                     from backports import zstd
                 stream, damage = zstd.ZstdFile(file), (*damage, zstd.ZstdError)
-            encoding = json.detect_encoding(stream.peek(4)[:4])
-            yield from split(io.TextIOWrapper(cast(IO[bytes], stream), encoding, errors="replace"), name, limit)
+            encoding = json.detect_encoding((head := stream.peek(BUFFER))[:4])
+            if encoding != "utf-8" or b"\r" in head:
+                stream = io.BufferedReader(_Utf8(io.TextIOWrapper(stream, encoding, errors="replace")), BUFFER)
+            yield from split(stream, name, limit)
     except EOFError:
         yield Fault(name, "CutOff", "the compressed file is cut off before its end")
     except damage as error:

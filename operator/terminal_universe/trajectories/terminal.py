@@ -7,9 +7,10 @@ gone to a pager or an interpreter, so it is reported with no output, as one that
 import re
 from collections import deque
 from collections.abc import Iterator
+from itertools import islice
 
 from terminal_universe.trajectories import bash
-from terminal_universe.trajectories.events import CUT, Event, Fidelity, Folder, Output, Shell
+from terminal_universe.trajectories.events import CUT, Event, Fidelity, Folder, Output, Shell, squeezed
 
 WIDTH = 160
 WRAP_MARGIN = 12
@@ -24,10 +25,6 @@ HEREDOC = re.compile(r"""(?<!<)<<-?[ \t]*['"\\]?(\w+)""")
 INTERPRETER_ECHO = re.compile(r"\n(?:\(Pdb\)|\(gdb\)|>>>) (.+)")
 MAY_CLOSE = re.compile(r"""['")}]|\b(?:fi|done|esac)\b""")
 PAGER = re.compile(r"\n(?::|\(END\)|--More--.*|lines \d+-\d+.*)$", re.MULTILINE)
-
-
-def _squeezed(text: str) -> str:
-    return "".join(text.split())
 
 
 class Terminal:
@@ -47,8 +44,8 @@ class Terminal:
             if heading[1] == "Current Terminal Screen":  # It may start with commands of earlier turns.
                 pending, reported = deque(typed), 0
             yield from self._read(text.rstrip().split("\n"), pending, heading[1] == "New Terminal Output")
-            if pending and (swallowed := {_squeezed(line)[:40] for line in INTERPRETER_ECHO.findall("\n" + text)}):
-                pending = deque(c for c in pending if _squeezed(c.partition("\n")[0])[:40] not in swallowed)
+            if pending and (swallowed := {squeezed(line)[:40] for line in INTERPRETER_ECHO.findall("\n" + text)}):
+                pending = deque(c for c in pending if squeezed(c.partition("\n")[0])[:40] not in swallowed)
         waiting = list(pending)[max(0, len(pending) - len(typed)) :] if reported else list(pending)
         yield from (Shell(command, None) for command in waiting)
         self._late = waiting[-LOOKAHEAD:]
@@ -95,7 +92,7 @@ class Terminal:
             and not (self._user and user.endswith(self._user) and user[0] != "(")
         ):
             self._user = user
-        echoes = [_squeezed(rows[index][prompt.end() :]) for index, prompt in prompts]
+        echoes = [squeezed(rows[index][prompt.end() :]) for index, prompt in prompts]
         owners = _owners(echoes, pending, from_end=not is_new)
         taken, top = 0, 0
         for place, (index, prompt) in enumerate(prompts):
@@ -106,7 +103,7 @@ class Terminal:
             hidden = (len(pending) + taken if owner is None else owner) - taken
             lost = rows[top:index]
             scrolled = not is_new and top == 0
-            cut = max((at for at, row in enumerate(lost) if CUT in row), default=None)
+            cut = max((at for at, row in enumerate(lost) if CUT in row), default=None) if hidden else None
             for left in range(hidden, 0, -1):
                 command, output = pending.popleft(), None
                 if left == 1 and (scrolled or cut is not None) and (owner is not None or hidden == 1):
@@ -138,7 +135,7 @@ def _is_complete(command: str) -> bool:
 
 def _owners(echoes: list[str], pending: deque[str], *, from_end: bool) -> list[int | None]:
     """For each prompt, which typed command it echoes."""
-    firsts = [_squeezed(command.lstrip("\n").partition("\n")[0]) for command in pending]
+    firsts = [squeezed(command.lstrip("\n").partition("\n")[0]) for command in pending]
     order = range(len(firsts))[::-1] if from_end else range(len(firsts))
     owners: list[int | None] = []
     position = 0
@@ -156,12 +153,14 @@ def _owners(echoes: list[str], pending: deque[str], *, from_end: bool) -> list[i
 
 def _after_echo(command: str, rows: list[str], index: int, column: int, end: int) -> int:
     """The first row after the command's echo, or `end` if the echo is not what was typed."""
-    wanted = _squeezed(command)
-    position = len(_squeezed(rows[index][column:]))
+    if rows[index][column:] == command:
+        return min(index + 1, end)
+    wanted = squeezed(command)
+    position = len(squeezed(rows[index][column:]))
     for at in range(index + 1, end):
         if position >= len(wanted):
             return at
-        row = _squeezed(rows[at])
+        row = squeezed(rows[at])
         row = row[1:] if row.startswith(">") and not wanted.startswith(row, position) else row
         if not wanted.startswith(row, position):
             rows[end - 1] += CUT
@@ -172,18 +171,23 @@ def _after_echo(command: str, rows: list[str], index: int, column: int, end: int
 
 def _output(rows: list[str], pending: deque[str]) -> Output:
     """Rows that may have wrapped, and keys echoed while the command still ran, are cut out."""
-    ahead = {line for command in list(pending)[:LOOKAHEAD] for line in command.split("\n", 3)[:3] if line.strip()}
-    wrapped = False
-    for at, row in enumerate(rows):
-        wraps = (len(row) if row.isascii() else _columns(row)) >= WIDTH - WRAP_MARGIN
-        if wraps or wrapped or row in ahead:
-            rows[at] = CUT
-        wrapped = wraps or CUT in row
+    ahead = {line for command in islice(pending, LOOKAHEAD) for line in command.split("\n", 3)[:3] if line.strip()}
     text = "\n".join(rows)
+    widest = max(map(len if text.isascii() else _columns, rows))
+    if widest >= WIDTH - WRAP_MARGIN or CUT in text or not ahead.isdisjoint(rows):
+        text = "\n".join(_trusted(rows, ahead))
     if paused := PAGER.search(text):
         text = text[: paused.start() + 1] + CUT
     return Output(text, Fidelity.SCREEN)
 
 
+def _trusted(rows: list[str], ahead: set[str]) -> Iterator[str]:
+    wrapped = False
+    for row in rows:
+        wraps = _columns(row) >= WIDTH - WRAP_MARGIN
+        yield CUT if wraps or wrapped or row in ahead else row
+        wrapped = wraps or CUT in row
+
+
 def _columns(row: str) -> int:
-    return len(row) + sum(character >= "\u1100" for character in row)
+    return len(row) if row.isascii() else len(row) + sum(character >= "\u1100" for character in row)

@@ -1,8 +1,11 @@
 """What every envelope is read into: the user's messages, and tool calls paired with their results."""
 
-import json
 from dataclasses import dataclass, field
 from typing import Any
+
+from msgspec import Struct
+
+from terminal_universe.trajectories.decoding import decode
 
 Json = dict[str, Any]
 
@@ -19,8 +22,7 @@ class Origin:
     instance_id: str | None = None
 
 
-@dataclass(slots=True)
-class Call:
+class Call(Struct):
     name: str
     arguments: Json
     turn: int
@@ -29,7 +31,7 @@ class Call:
     """Where the call ran, if the envelope records that."""
     result: str | None = None
     failed: bool = False
-    details: Json = field(default_factory=dict)
+    details: Json = {}
     """The tool's structured result."""
 
 
@@ -73,9 +75,11 @@ class Transcript:
 
 def as_object(value: object) -> Json:
     """Data sets often keep an object as a JSON string."""
+    if isinstance(value, dict):
+        return value
     if isinstance(value, str) and value.lstrip().startswith("{"):
         try:
-            value = json.loads(value, strict=False)
+            value = decode(value)
         except ValueError:
             return {}
     return value if isinstance(value, dict) else {}
@@ -83,14 +87,15 @@ def as_object(value: object) -> Json:
 
 def as_arguments(value: object) -> Json:
     if found := as_object(value):
-        return {key: item for key, item in found.items() if item is not None}  # Parquet pads with nulls
+        padded = None in found.values()  # as Parquet does
+        return {key: item for key, item in found.items() if item is not None} if padded else found
     return {"input": value} if isinstance(value, str) else {}
 
 
 def objects(value: object) -> list[Json]:
     if isinstance(value, str) and value.lstrip().startswith("["):
         try:
-            value = json.loads(value, strict=False)
+            value = decode(value)
         except ValueError:
             return []
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
@@ -98,7 +103,9 @@ def objects(value: object) -> list[Json]:
 
 def dig(value: object, *keys: str) -> Any:
     for key in keys:
-        value = as_object(value).get(key)
+        if value is None:
+            break
+        value = (value if isinstance(value, dict) else as_object(value)).get(key)
     return value
 
 

@@ -1,12 +1,13 @@
 """Follows one command line: moves between folders, learns from each part's output, and applies each part's writes."""
 
 import re
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from terminal_universe.replay import effects, programs
 from terminal_universe.replay.names import word_set
 from terminal_universe.replay.shell import git, listings, options, plan, printed, shares, writers
-from terminal_universe.replay.shell.plan import Part, Prints
+from terminal_universe.replay.shell.plan import INFORMATIVE, Part, Prints
 from terminal_universe.replay.text import ENDLESS, Text
 from terminal_universe.replay.workspace import Mark, Workspace
 from terminal_universe.trajectories import bash
@@ -24,7 +25,6 @@ MISSING = re.compile(
     r"(?:cat|nl|sed|head|tail|ls|grep): (?:can't read |cannot (?:access|open) )?"
     r"'?(.+?)'?(?: for reading)?: No such file"
 )
-INFORMATIVE = (Prints.LINES, Prints.NAMES, Prints.GIT)
 WRITING = re.compile(r"\d?>>?|>\||&>>?")
 
 
@@ -40,15 +40,16 @@ def run(workspace: Workspace, shell: Shell) -> None:
         return
     parts, text, complaints = plan.plan(pipelines, shell)
     end = _follow_folders(workspace, parts)
+    looking = list(map(_only_looks, parts))
     if shell.output and any(part.prints in INFORMATIVE for part in parts):
-        shares.share_out(workspace, parts, replace(shell.output, text=text), files_stay=all(map(_only_looks, parts)))
-    absent = {found[1] for complaint in complaints if (found := MISSING.match(complaint))}
-    for part in parts:
+        shares.share_out(workspace, parts, replace(shell.output, text=text), files_stay=all(looking))
+    absent = {found[1] for found in map(MISSING.match, complaints) if found} if complaints else set()
+    for part, only_looks in zip(parts, looking, strict=True):
         if part.ran is not False:
             workspace.cwd = part.cwd
             if part.prints in INFORMATIVE:
                 _learn(workspace, part, absent, failed=bool(shell.exit_code) and part is parts[-1])
-            if not _only_looks(part):
+            if not only_looks:
                 _apply(workspace, part, shell)
     lasts = shell.keeps_folder if not shell.folder else False
     workspace.cwd = end if lasts or end == start else None if lasts is None else start
@@ -56,23 +57,26 @@ def run(workspace: Workspace, shell: Shell) -> None:
 
 def _follow_folders(workspace: Workspace, parts: list[Part]) -> str | None:
     cwd = outside = workspace.cwd
-    for previous, part in zip([None, *parts], parts, strict=False):
-        if previous and previous.pipeline.in_subshell and not part.pipeline.in_subshell:
+    in_subshell = False
+    for part in parts:
+        if in_subshell and not part.pipeline.in_subshell:
             cwd = outside
-        part.cwd, (program, *arguments) = cwd, part.commands[0]
-        if program in ("cd", "pushd", "popd") and part.ran is not False:
+        part.cwd, in_subshell = cwd, part.pipeline.in_subshell
+        if part.commands[0][0] in ("cd", "pushd", "popd") and part.ran is not False:
+            program, *arguments = part.commands[0]
             target = arguments[0] if program != "popd" and len(arguments) == 1 and arguments[0] != "-" else ""
             moved = workspace.resolve(target, cwd) if cwd or target.startswith("/") else None
             cwd = moved if part.ok or moved == cwd else None
-        outside = outside if part.pipeline.in_subshell else cwd
+        outside = outside if in_subshell else cwd
     return outside
 
 
 def _only_looks(part: Part) -> bool:
     for command in part.pipeline.commands:
-        if any(WRITING.fullmatch(r.operator) and r.target != "/dev/null" for r in command.redirects):
-            return False
-    return part.prints in (Prints.LINES, Prints.NAMES) or all(words[0] in HARMLESS for words in part.commands)
+        for redirect in command.redirects:
+            if WRITING.fullmatch(redirect.operator) and redirect.target != "/dev/null":
+                return False
+    return part.programs <= HARMLESS or part.prints in (Prints.LINES, Prints.NAMES)
 
 
 def _learn(workspace: Workspace, part: Part, absent: set[str], *, failed: bool) -> None:
@@ -113,6 +117,8 @@ def _apply(workspace: Workspace, part: Part, shell: Shell) -> None:
         )
         if not part.reader:
             _run(workspace, words, stdin, part.ok, shell)
+        if not command.redirects:
+            continue
         targets = [redirect for redirect in command.redirects if WRITING.fullmatch(redirect.operator)]
         outputs = [redirect for redirect in targets if redirect.operator[0] in ">1"]
         for redirect in targets:

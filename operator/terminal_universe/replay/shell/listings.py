@@ -1,7 +1,6 @@
 """Commands that print names of files, which shows that those files exist."""
 
 import re
-from collections.abc import Iterable
 
 from terminal_universe.replay import names
 from terminal_universe.replay.shell import options
@@ -38,8 +37,8 @@ def learn(workspace: Workspace, commands: list[list[str]], output: Output) -> No
         _ls(workspace, options.parse(arguments, "Iw"), rows, output, piped=len(commands) > 1)
         return
     only_files = program != "find" or ("-type f" in " ".join(arguments) and "-o" not in arguments)
-    listed = (row for row in filter(PATH.fullmatch, rows) if only_files or names.looks_like_a_file(row))
-    workspace.list_files(filter(None, map(workspace.resolve, listed)))
+    listed = list(filter(PATH.fullmatch, rows))
+    workspace.list_files(workspace.resolve_rows(listed if only_files else names.files_among(listed)))
 
 
 def _ls(workspace: Workspace, given: options.Options, rows: list[str], output: Output, *, piped: bool) -> None:
@@ -49,6 +48,8 @@ def _ls(workspace: Workspace, given: options.Options, rows: list[str], output: O
         return
     # Rows before any heading name what was asked for, or what the one folder that was asked for holds.
     sections: list[tuple[str | None, list[str]]] = [(None, [])]
+    if ":" not in output.text and CUT not in output.text and "total " not in output.text:
+        sections, rows = [(None, list(filter(None, rows)))], []
     for row in rows:
         if CUT in row:
             sections += [(CUT, [])] if headed else []
@@ -56,33 +57,37 @@ def _ls(workspace: Workspace, given: options.Options, rows: list[str], output: O
             sections.append((row[:-1], []))
         elif row and not row.startswith("total ") and ": " not in row:
             sections[-1][1].append(row)
+    is_long, never_joined, asked = given.has("l"), headed or given.has("d"), set(given.operands) - {"."}
+    whole = not piped and CUT not in output.text
     for heading, own in sections:
-        long = [found for found in map(LONG_ROW.fullmatch, own) if found] if given.has("l") else []
-        entries = [_name_in(found) for found in long] if given.has("l") else _names_in(own, output)
+        long = list(filter(None, map(LONG_ROW.fullmatch, own))) if is_long else []
+        entries = list(map(_name_in, long)) if is_long else _names_in(own, output)
         as_given = heading is None and (
-            headed
-            or given.has("d")
-            or any("/" in name[:-1] or (name in given.operands and name != ".") for name in entries)
+            never_joined
+            or not asked.isdisjoint(entries)
+            or ("/" in output.text and any("/" in name[:-1] for name in entries))
         )
         folder = workspace.cwd if as_given else workspace.resolve(heading or operands[0])
         if folder is None or not entries:
             continue
-        if not as_given and not piped and CUT not in output.text:
-            workspace.listed.setdefault(folder, {name.rstrip("/") for name in entries})
-        for found in long:
-            _learn_long_row(workspace, folder, found)
-        if not long:
-            workspace.list_files(_paths(workspace, folder, filter(names.looks_like_a_file, entries), as_given))
+        if whole and not as_given and folder not in workspace.listed:
+            workspace.listed[folder] = {name.rstrip("/") for name in entries}
+        if long:
+            _learn_long_rows(workspace, folder, long, entries)
+        elif files := names.files_among(entries):
+            _list(workspace, folder, files, as_given)
 
 
-def _paths(workspace: Workspace, folder: str, entries: Iterable[str], as_given: bool) -> Iterable[str]:
+def _list(workspace: Workspace, folder: str, entries: list[str], as_given: bool) -> None:
     if as_given or workspace.links or folder == "/":
-        return filter(None, (workspace.resolve(name, folder) for name in entries))
-    return [f"{folder}/{name}" for name in entries if "/" not in name]
+        workspace.list_files(workspace.resolve_rows(entries, folder))
+    else:
+        workspace.list_files([f"{folder}/{name}" for name in entries if "/" not in name], folder)
 
 
 def _names_in(rows: list[str], output: Output) -> list[str]:
-    text = "\n".join(row for row in rows if "'" not in row)
+    if "'" in (text := "\n".join(rows)):
+        text = "\n".join(row for row in rows if "'" not in row)
     in_columns = output.fidelity is Fidelity.SCREEN or "\t" in text or "  " in text
     found = text.split() if in_columns else text.split("\n")
     return [name.rstrip("*@") for name in found] if "*" in text or "@" in text else found
@@ -92,13 +97,19 @@ def _name_in(row: re.Match[str]) -> str:
     return row[3].partition(" -> ")[0].rstrip("*").strip("'")
 
 
-def _learn_long_row(workspace: Workspace, folder: str, row: re.Match[str]) -> None:
-    kind, size, name = row[1], row[2], _name_in(row)
-    if not (path := workspace.absolute(name, folder) if kind == "l" else workspace.resolve(name, folder)):
-        return
-    if kind == "l":
-        workspace.link(path, row[3].rpartition(" -> ")[2].rstrip("*"))
-    elif kind == "d":
-        workspace.folders.add(path)
-    elif (text := workspace.exists(path).current) and text.sheet and size.isdecimal() and not text.blur:
-        text.sheet.size = text.sheet.size or int(size[:18])
+def _learn_long_rows(workspace: Workspace, folder: str, rows: list[re.Match[str]], entries: list[str]) -> None:
+    sizes: dict[str, int | None] = {}
+    for row, name in zip(rows, entries, strict=True):
+        kind, size = row[1], row[2]
+        if not (path := workspace.absolute(name, folder) if kind == "l" else workspace.resolve(name, folder)):
+            continue
+        if kind == "l":
+            workspace.link(path, row[3].rpartition(" -> ")[2].rstrip("*"))
+        elif kind == "d":
+            workspace.folders.add(path)
+        else:
+            sizes.setdefault(path, int(size[:18]) if size.isdecimal() else None)
+    workspace.list_files(sizes)
+    for path, count in sizes.items():
+        if count is not None:
+            workspace.see_size(path, count)

@@ -1,13 +1,12 @@
 """Command-line options, as GNU tools take them."""
 
-from dataclasses import dataclass, field
+from msgspec import Struct
 
 
-@dataclass(slots=True)
-class Options:
-    values: dict[str, list[str]] = field(default_factory=dict)
+class Options(Struct):
+    values: dict[str, list[str]] = {}
     """By letter or long name. A run of digits, as in `head -20`, is the value of `#`."""
-    operands: list[str] = field(default_factory=list)
+    operands: list[str] = []
 
     def has(self, *names: str) -> bool:
         return not self.values.keys().isdisjoint(names)

@@ -1,8 +1,9 @@
 """A command line as a list of parts: what each prints, and whether it ran and succeeded."""
 
 import re
-from dataclasses import dataclass
 from enum import Enum, auto
+
+from msgspec import Struct
 
 from terminal_universe.replay.names import word_set
 from terminal_universe.replay.shell import git, listings, readers, writers
@@ -13,6 +14,9 @@ QUIET = word_set("cd export unset set : true mkdir touch rm rmdir cp mv ln chmod
 """They print nothing but their errors."""
 WRAPPERS = frozenset(("sudo", "env", "time", "nohup", "command", "builtin", "exec", "timeout", "nice", "npx", "stdbuf"))
 COMPLAINT = re.compile(r"^(?:\S*/)?-?([\w.+-]+): (?:line \d+: |\d+: )?(.*)", re.MULTILINE)
+SHELL_COMPLAINT = re.compile(r": (?:(?<=sh: )|(?<=CommandExecError: )|line )")
+TO_A_FILE = word_set("> >> 1> 1>> >| &> &>>")
+COMPLAINERS = word_set("bash sh zsh dash CommandExecError")
 SHELLS = word_set("bash sh zsh dash")
 
 
@@ -27,11 +31,14 @@ class Prints(Enum):
     ANYTHING = auto()
 
 
-@dataclass(slots=True)
-class Part:
+INFORMATIVE = (Prints.LINES, Prints.NAMES, Prints.GIT)
+
+
+class Part(Struct):
     pipeline: Pipeline
     commands: list[list[str]]
     prints: Prints
+    programs: set[str]
     literal: str = ""
     reader: readers.Reader | None = None
     ran: bool | None = None
@@ -56,7 +63,7 @@ def words_of(command: Command) -> list[str]:
 
 
 def is_redirected(command: Command) -> bool:
-    return any(r.operator in (">", ">>", "1>", "1>>", ">|", "&>", "&>>") for r in command.redirects)
+    return bool(command.redirects) and any(r.operator in TO_A_FILE for r in command.redirects)
 
 
 def _hides_errors(pipeline: Pipeline) -> bool:
@@ -70,30 +77,27 @@ def _hides_errors(pipeline: Pipeline) -> bool:
 
 
 def _part(pipeline: Pipeline) -> Part:
-    commands = [words_of(command) for command in pipeline.commands]
-    part = Part(pipeline, commands, Prints.ANYTHING)
-    first, single = commands[0], len(commands) == 1
-    fed = [r.target for r in pipeline.commands[0].redirects if r.operator == "<"]
-    literal = writers.printed_by(first) if single else None
-    stages = [["cat", *fed], *commands] if fed else commands
-    if pipeline.tangled or any(r.operator in (">&", "1>&") for r in pipeline.commands[-1].redirects):
+    commands = stages = list(map(words_of, pipeline.commands))
+    part = Part(pipeline, commands, Prints.ANYTHING, programs={words[0] for words in commands})
+    first, single, last = commands[0], len(commands) == 1, pipeline.commands[-1]
+    if pipeline.tangled or (last.redirects and any(r.operator in (">&", "1>&") for r in last.redirects)):
         return part
-    if not any(is_redirected(command) for command in pipeline.commands[:-1]):
+    if single and first[0] in QUIET and not last.redirects and _is_quiet(first):
+        part.prints = Prints.NOTHING
+        return part
+    if (redirects := pipeline.commands[0].redirects) and (fed := [r.target for r in redirects if r.operator == "<"]):
+        stages = [["cat", *fed], *commands]
+    literal = writers.printed_by(first) if single else None
+    if single or not any(map(is_redirected, pipeline.commands[:-1])):
         part.reader = readers.reader_of(_searches_found(stages) or stages)
-    if is_redirected(pipeline.commands[-1]):
+    if is_redirected(last):
         known = part.reader or literal is not None or first[0] in ("cat", "git", ":") or commands[-1][0] == "tee"
         part.prints = Prints.NOTHING if known else Prints.ANYTHING
     elif literal is not None and UNKNOWN not in literal:
         part.prints, part.literal = Prints.LITERAL, literal
     elif part.reader:
         part.prints = Prints.LINES
-    elif (
-        single
-        and (
-            (first[0] in QUIET and not {"-v", "-x", "-"} & {*first})
-            or (first[0] == "sed" and any(w.startswith(("-i", "--in-place")) for w in first))
-        )
-    ) or (single and (first[0] in ("test", "[", "[[") or git.subcommand(first)[0] == "add")):
+    elif single and _is_quiet(first):
         part.prints = Prints.NOTHING
     elif first == ["pwd"] or (
         commands[-1][:2] == ["wc", "-l"] and len(commands[-1]) <= 3 and "*" not in commands[-1][-1]
@@ -106,6 +110,14 @@ def _part(pipeline: Pipeline) -> Part:
     ):
         part.prints = Prints.GIT
     return part
+
+
+def _is_quiet(words: list[str]) -> bool:
+    if words[0] == "sed":
+        return any(word.startswith(("-i", "--in-place")) for word in words)
+    if words[0] == "git":
+        return git.subcommand(words)[0] == "add"
+    return {"-v", "-x", "-"}.isdisjoint(words) if words[0] in QUIET else words[0] in ("test", "[", "[[")
 
 
 def _keeps_the_top(words: list[str]) -> bool:
@@ -135,22 +147,12 @@ def _searches_found(commands: list[list[str]]) -> list[list[str]] | None:
 
 def plan(pipelines: list[Pipeline], shell: Shell) -> tuple[list[Part], str, list[str]]:
     """The parts, the output with the programs' complaints cut out, and those complaints."""
-    parts = [_part(pipeline) for pipeline in pipelines]
+    parts = list(map(_part, pipelines))
     if shell.output is None:
         return parts, "", []
-    names = {words[0].rpartition("/")[2] for part in parts for words in part.commands}
-    names |= {*SHELLS, "CommandExecError", *(("error", "fatal") if "git" in names else ())}
-    text, complaints, blamed = shell.output.text, [], set[str]()
-    if ": " in text and ("sh: " in text or ": line " in text or any(f"{name}: " in text for name in names - SHELLS)):
-
-        def cut(found: re.Match[str]) -> str:
-            if found[1] not in names and ": line " not in found[0][: found.start(2) - found.start()]:
-                return found[0]
-            complaints.append(found[0])
-            blamed.add("git" if found[1] in ("error", "fatal") else found[1] if found[1] not in SHELLS else "")
-            return CUT
-
-        text = COMPLAINT.sub(cut, text)
+    # If every program is known to have passed and none gives evidence, the output has nothing to add.
+    needless = shell.exit_code == 0 and all(_only_has_to_pass(part, part is parts[0]) for part in parts)
+    text, complaints, blamed = _without_complaints("" if needless else shell.output.text, parts)
     _settle(parts, shell, blamed, seen_whole=CUT not in shell.output.text)
     for part in parts if complaints else ():
         absent = any(f" {part.commands[0][0]}: command not found" in complaint for complaint in complaints)
@@ -159,9 +161,40 @@ def plan(pipelines: list[Pipeline], shell: Shell) -> tuple[list[Part], str, list
     return parts, text, complaints
 
 
+def _only_has_to_pass(part: Part, is_first: bool) -> bool:
+    chained = is_first or part.pipeline.after == "&&"
+    return chained and len(part.commands) == 1 and part.prints not in INFORMATIVE and "exit" not in part.programs
+
+
+def _without_complaints(text: str, parts: list[Part]) -> tuple[str, list[str], set[str]]:
+    """Also the complaints, and the programs that made them. The shell's own name there is empty."""
+    complaints, blamed = list[str](), set[str]()
+    if ":" not in text:
+        return text, complaints, blamed
+    names = {program.rpartition("/")[2] for part in parts for program in part.programs}
+    names.update(("error", "fatal") if "git" in names else ())
+    # The search for a word is much slower if it ends in a character as common as the space.
+    if not SHELL_COMPLAINT.search(text) and not any(f"{name}:" in text for name in names):
+        return text, complaints, blamed
+    names |= COMPLAINERS
+
+    def cut(found: re.Match[str]) -> str:
+        if found[1] not in names and ": line " not in found[0][: found.start(2) - found.start()]:
+            return found[0]
+        complaints.append(found[0])
+        blamed.add("git" if found[1] in ("error", "fatal") else found[1] if found[1] not in SHELLS else "")
+        return CUT
+
+    return COMPLAINT.sub(cut, text), complaints, blamed
+
+
 def _settle(parts: list[Part], shell: Shell, blamed: set[str], *, seen_whole: bool) -> None:
-    last_list = max((at for at, part in enumerate(parts) if part.pipeline.after == ";"), default=0)
-    all_passed = shell.exit_code == 0 and all(part.pipeline.after != "||" for part in parts[last_list:])
+    last_list, all_passed = 0, shell.exit_code == 0
+    for at, part in enumerate(parts):
+        if part.pipeline.after == ";":
+            last_list, all_passed = at, shell.exit_code == 0
+        elif part.pipeline.after == "||":
+            all_passed = False
     status: bool | None = True
     stopped = strict = False
     for at, part in enumerate(parts):
@@ -174,7 +207,7 @@ def _settle(parts: list[Part], shell: Shell, blamed: set[str], *, seen_whole: bo
             part.ran = True if after == ";" else None if status is None else status == (after == "&&")
         if part.pipeline.tangled and part.ran:
             part.ran = None
-        stopped = stopped or any(words[0] in ("exit", "return") for words in part.commands)
+        stopped = stopped or "exit" in part.programs or "return" in part.programs
         strict = strict or (program == "set" and any(re.match(r"-\w*e", word) for word in part.commands[0]))
         if part.ran is False:
             continue
@@ -188,7 +221,7 @@ def _settle(parts: list[Part], shell: Shell, blamed: set[str], *, seen_whole: bo
 def _succeeded(part: Part, blamed: set[str], seen_whole: bool, passed: bool) -> bool | None:
     if passed and len(part.commands) == 1:
         return True
-    programs = {words[0] for words in part.commands}
+    programs = part.programs
     if "" in blamed or blamed & programs or _hides_errors(part.pipeline):
         return None
     tells = part.prints is not Prints.ANYTHING or programs <= {"git", "cat", "echo", "printf", "tee"}

@@ -12,7 +12,7 @@ from terminal_universe.replay.text import ENDLESS
 from terminal_universe.replay.workspace import Workspace
 from terminal_universe.trajectories.bash import UNKNOWN
 from terminal_universe.trajectories.events import CUT, Fidelity, Output, Run, View, split_lines
-from terminal_universe.trajectories.tools.results import last_number, numbered_runs
+from terminal_universe.trajectories.tools.results import Numbering, last_number
 
 COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")
 NAMED_MATCH = re.compile(r"([^:\s][^:]{0,300}):")
@@ -31,7 +31,7 @@ def nth(ranges: Ranges, place: int) -> int | None:
     return None
 
 
-def number_pattern(reader: Reader, output: Output) -> re.Pattern[str] | None:
+def number_pattern(reader: Reader, output: Output) -> Numbering | None:
     expanded = reader.number is TAB_NUMBER and output.fidelity is Fidelity.SCREEN and "\t" not in output.text
     return SCREEN_NUMBER if expanded else reader.number
 
@@ -39,7 +39,7 @@ def number_pattern(reader: Reader, output: Output) -> re.Pattern[str] | None:
 def learn(workspace: Workspace, reader: Reader, output: Output) -> None:
     text = COLOUR.sub("", output.text) if reader.searched and "\x1b" in output.text else output.text
     rows = split_lines(text)
-    if reader.searched:
+    if reader.searched and "Binary file " in text:
         rows = [CUT if re.match(r"Binary file .* matches$", row) else row for row in rows]
     if reader.named is not False and (groups := _by_file(reader, rows)):
         for name, own in groups.items():
@@ -125,9 +125,9 @@ def _is_searched(reader: Reader, name: str) -> bool:
     return file == "." and " " not in name and names.looks_like_a_file(name) and "/" in name
 
 
-def _searched(reader: Reader, rows: list[str], number: re.Pattern[str] | None) -> list[Run]:
+def _searched(reader: Reader, rows: list[str], number: Numbering | None) -> list[Run]:
     if number:
-        return numbered_runs(rows, number)
+        return number.runs("\n".join(rows))
     runs = [Run(None, [])]
     for row in rows:
         if CUT in row or (row == "--" and reader.context):
@@ -143,12 +143,14 @@ def _learn_numbered(workspace: Workspace, path: str, reader: Reader, rows: list[
     pattern = number_pattern(reader, output) or GREP_NUMBER
     if output.start_trimmed and rows and pattern is SCREEN_NUMBER and (digits := re.match(r"\d+", rows[0])):
         rows[0] = " " * (6 - digits.end()) + rows[0]
-    # A row that is no numbered line may be the rest of the one before, which a carriage return split.
-    broken = [
-        row + CUT if after != "--" and CUT not in after and not pattern.match(after) else row
-        for row, after in zip(rows, [*rows[1:], "--"], strict=False)
-    ]
-    runs = numbered_runs(broken, pattern)
+    runs, broken = pattern.runs("\n".join(rows)), rows
+    if sum(len(run.lines) for run in runs) < len(rows):
+        # A row that is no numbered line may be the rest of the one before, which a carriage return split.
+        broken = [
+            row + CUT if after != "--" and CUT not in after and not pattern.match(after) else row
+            for row, after in zip(rows, [*rows[1:], "--"], strict=False)
+        ]
+        runs = runs if broken == rows else pattern.runs("\n".join(broken))
     counted = reader.numbered
     if counted is None or len(counted) != 1:
         _see(workspace, path, [Run(None, [line]) for run in runs for line in run.lines], output)
@@ -165,8 +167,8 @@ def _learn_numbered(workspace: Workspace, path: str, reader: Reader, rows: list[
 
 def _learn_counted(workspace: Workspace, path: str, reader: Reader, rows: list[str], output: Output) -> None:
     ranges, total = reader.ranges or [], workspace.text(path).total
-    blocks = [list(block) for cut, block in groupby(rows, key=lambda row: CUT in row) if not cut]
     uncut = CUT not in output.text
+    blocks = [rows] if uncut and rows else [list(b) for cut, b in groupby(rows, lambda row: CUT in row) if not cut]
     limit = min(count_of(ranges, total), reader.last or ENDLESS)
     if not ranges or (uncut and len(rows) > min(count_of(ranges), reader.last or ENDLESS)):
         return

@@ -1,20 +1,23 @@
 """Pipelines that print lines of a file: which lines, and with what in front of them."""
 
 import re
-from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import pairwise
+
+from msgspec import Struct, field
 
 from terminal_universe.replay.names import word_set
 from terminal_universe.replay.shell import options, sed
 from terminal_universe.replay.text import ENDLESS
 from terminal_universe.trajectories.bash import UNKNOWN
+from terminal_universe.trajectories.tools.results import Numbering
 
 Ranges = list[tuple[int, int]]
 """Each is a first line and the line after the last."""
 
-TAB_NUMBER = re.compile(r" {0,5}(\d{1,9})(?:\t(.*)|$)")
-SCREEN_NUMBER = re.compile(r"(?=[ \d]{5}\d(?:  |$)) *(\d+)(?:  (.*)|$)")
-GREP_NUMBER = re.compile(r"(\d{1,9})[:-](.*)")
+TAB_NUMBER = Numbering(r" {0,5}(\d{1,9})(?:\t|$)")
+SCREEN_NUMBER = Numbering(r"(?=[ \d]{5}\d(?:  |$)) *(\d+)(?:  |$)")
+GREP_NUMBER = Numbering(r"(\d{1,9})[:-]")
 GREP_VALUED = ("regexp", "include", "exclude", "exclude-dir", "context", "after-context", "before-context", "max-count")
 RG_VALUED = (*GREP_VALUED, "glob", "type", "type-not", "color", "max-depth", "sort")
 GREP_HARMLESS = (
@@ -29,8 +32,7 @@ AWK_PRINT = re.compile(
 )
 
 
-@dataclass(slots=True)
-class Reader:
+class Reader(Struct):
     files: list[str]
     ranges: Ranges | None = field(default_factory=lambda: [(1, ENDLESS)])
     """The lines printed, as far as the file has them. None if their places cannot be counted."""
@@ -38,7 +40,7 @@ class Reader:
     """Only so many lines at the end of those."""
     adjacent: bool = True
     """Lines that follow one another in the output do so in the file, unless `--` stands between them."""
-    number: re.Pattern[str] | None = None
+    number: Numbering | None = None
     numbered: Ranges | None = None
     """The lines that the numbers count."""
     searched: bool = False
@@ -63,14 +65,22 @@ class Reader:
             position += stop - start
         self.ranges = chosen
 
-    def add_numbers(self, pattern: re.Pattern[str]) -> bool:
+    def add_numbers(self, numbering: Numbering) -> bool:
         if self.number or self.named is not False or self.context:
             return False
-        self.number, self.numbered = pattern, self.ranges if self.last is None else None
+        self.number, self.numbered = numbering, self.ranges if self.last is None else None
         return True
 
 
+@lru_cache(maxsize=64)
+def _numbering(separator: str) -> Numbering:
+    """The same object for the same separator, so that readers that number alike can be told."""
+    return Numbering(rf" *(\d{{1,9}}){re.escape(separator)}")
+
+
 def reader_of(commands: list[list[str]]) -> Reader | None:
+    if commands[0][0].rpartition("/")[2] not in STAGES:
+        return None
     reader = Reader([])
     for place, (program, *arguments) in enumerate(commands):
         stage = STAGES.get(program.rpartition("/")[2])
@@ -93,9 +103,8 @@ def _nl(reader: Reader, arguments: list[str], _: str) -> list[str] | None:
     if not given.only("bws") or given.value("b") != "a":
         return None
     reader.ends_line = True
-    separator = re.escape(given.value("s") or "\t")
-    pattern = re.compile(rf" *(\d{{1,9}}){separator}(.*)") if given.has("w", "s") else TAB_NUMBER
-    return given.operands if reader.add_numbers(pattern) else None
+    numbering = _numbering(given.value("s") or "\t") if given.has("w", "s") else TAB_NUMBER
+    return given.operands if reader.add_numbers(numbering) else None
 
 
 def _head_or_tail(reader: Reader, arguments: list[str], program: str) -> list[str] | None:
@@ -146,7 +155,7 @@ def _awk(reader: Reader, arguments: list[str], _: str) -> list[str] | None:
         if not (printed := AWK_PRINT.fullmatch(action)):
             return None
         separator = (printed[1] or printed[2] or "").replace("\\t", "\t")
-        if separator and not reader.add_numbers(re.compile(rf" *(\d{{1,9}}){re.escape(separator)}(.*)")):
+        if separator and not reader.add_numbers(_numbering(separator)):
             return None
     start, stop = max(1, int(first) + (opening == ">")), int(last or first) + (closing != "<")
     if stop <= start:

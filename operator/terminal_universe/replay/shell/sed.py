@@ -1,12 +1,14 @@
 """sed scripts: their commands, and what `sed -i` makes of a file that is only partly known."""
 
 import re
-from dataclasses import dataclass
 from itertools import pairwise
+
+from msgspec import Struct
 
 from terminal_universe.replay.shell import options
 from terminal_universe.replay.text import ENDLESS, Piece, Sheet, Text
 from terminal_universe.trajectories.bash import UNKNOWN
+from terminal_universe.trajectories.events import squeezed
 
 ADDRESS = r"\d{1,9}|\$|/(?:[^/\\\n]|\\.)*/"
 COMMAND = re.compile(rf"[\s;]*(?:({ADDRESS})(?:\s*,\s*({ADDRESS}|\+\d{{1,9}}))?)?\s*([pdqaics])")
@@ -18,8 +20,7 @@ TEXT_ESCAPES = {"n": "\n", "t": "\t", "x27": "'"}
 LONGEST_MATCHED_LINE = 400
 
 
-@dataclass(frozen=True, slots=True)
-class Command:
+class Command(Struct, frozen=True):
     first: str | None
     last: str | None
     name: str
@@ -40,8 +41,7 @@ class Command:
         return first, max(first, last) + 1
 
 
-@dataclass(slots=True)
-class Invocation:
+class Invocation(Struct):
     commands: list[Command] | None
     """None if the script is beyond this module."""
     source: str
@@ -163,12 +163,17 @@ class Substitution:
         self.predictable = everywhere and not strange and command.flags in ("", "g") and bool(plain)
         self.adds_lines = strange or any(token in ("\\n", "\\\n") for token in self.tokens)
         literals = "".join(UNKNOWN if re.fullmatch(r"&|\\\d", token) else _literal(token) for token in self.tokens)
-        self.signs = [] if strange else literals.split(UNKNOWN)
+        self.signs = [] if strange else squeezed(literals).split(UNKNOWN)
 
     def apply(self, line: str) -> str | None:
         if (found := matches(self.regex, line)) is False:
             return line
         return self.regex.sub(self._expand, line, self.count) if found and self.regex and self.predictable else None
+
+    def leaves_alone(self, lines: list[str]) -> bool:
+        if self.regex is None or max(map(len, lines)) > LONGEST_MATCHED_LINE or not all(map(str.isascii, lines)):
+            return False
+        return not any(map(self.regex.search, lines))
 
     def _expand(self, found: re.Match[str]) -> str:
         return "".join(
@@ -177,7 +182,7 @@ class Substitution:
         )
 
     def may_have_made(self, line: str) -> bool:
-        return all("".join(sign.split()) in "".join(line.split()) for sign in self.signs)
+        return all(map(squeezed(line).__contains__, self.signs))
 
 
 def _literal(token: str) -> str:
@@ -190,9 +195,9 @@ def edited(text: Text, sed: Invocation, step: int) -> Text | None:
         return None
     substitutions = [Substitution(c, sed.extended, everywhere=True) for c in sed.commands if c.name == "s"]
     if len(substitutions) == len(sed.commands) and not any(edit.adds_lines for edit in substitutions):
-        for command in sed.commands:
+        for command, certain in zip(sed.commands, substitutions, strict=True):
             ranges = _addressed(text, command, sed.extended)
-            edit = Substitution(command, sed.extended, everywhere=ranges is not None)
+            edit = certain if ranges is not None else Substitution(command, sed.extended, everywhere=False)
             for start, stop in [(1, ENDLESS)] if ranges is None else ranges:
                 text = text.edited(start, stop, edit)
         return text

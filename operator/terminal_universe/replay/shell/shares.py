@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from terminal_universe.replay.shell import printed
 from terminal_universe.replay.shell.plan import Part, Prints

@@ -94,7 +94,8 @@ class Conversation:
 
 
 def role_of(message: Json) -> str | None:
-    return ROLES.get(str(message.get("role") or message.get("from")).strip().lower())
+    role = str(message.get("role") or message.get("from"))
+    return ROLES.get(role) or ROLES.get(role.strip().lower())
 
 
 def _messages_of(document: object) -> list[Json]:

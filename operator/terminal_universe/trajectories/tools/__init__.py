@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import repeat
 
 from terminal_universe.trajectories.events import Event, Folder, Program, Rewrite, Submission
 from terminal_universe.trajectories.terminal import Terminal
@@ -32,13 +33,13 @@ def events_of(transcript: Transcript) -> list[tuple[int, Event]]:
     batch: list[Call] = []
     for step, call in enumerate(calls, 1):
         if "keystrokes" not in call.arguments:
-            events += [(step, event) for event in tools.events(call)]
+            events += zip(repeat(step), tools.events(call))
             continue
         batch.append(call)
         if step == len(calls) or calls[step].turn != call.turn or "keystrokes" not in calls[step].arguments:
             keys = [str(typed.arguments["keystrokes"]) for typed in batch]
             screen = next((typed.result for typed in reversed(batch) if typed.result), None)
-            events += [(step, event) for event in tools.terminal.events(keys, screen)]
+            events += zip(repeat(step), tools.terminal.events(keys, screen))
             batch = []
     tools.editor.finish()
     if transcript.final_diff:

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import islice
+
+from msgspec.structs import replace
 
 from terminal_universe.trajectories import bash
 from terminal_universe.trajectories.events import (
@@ -21,8 +22,8 @@ from terminal_universe.trajectories.tools import results
 from terminal_universe.trajectories.transcript import Call, string
 
 HEADING = re.compile(r"Here's the result of running `cat -n` on [^\n]*:\r?\n")
-LINE = re.compile(r" {0,5}(\d{1,9})(?:\t(.*)|$)")
-OUTLINE_LINE = re.compile(r" {0,5}(\d{1,9}) (?!\.\.\. eliding lines \d)(.*)")
+LINE = results.Numbering(r" {0,5}(\d{1,9})(?:\t|$)")
+OUTLINE_LINE = results.Numbering(r" {0,5}(\d{1,9}) (?!\.\.\. eliding lines \d)")
 REFUSED = re.compile(
     r"\s*(?:ERROR:|Invalid |No replacement|File already exists|The path |Parameter |Ran into|usage:|No edit history)"
 )
@@ -98,8 +99,8 @@ class Editor:
             rows = results.mark_omissions(text).replace("\r", "").split("\n")[1:]
             yield Listing([row for row in rows if row.startswith("/") and CUT not in row], all_files=False)
         elif "too large to display entirely" in text[:100]:
-            rows = results.from_terminal(text).replace("<response clipped>", CUT).split("\n")
-            view = View(path, results.numbered_runs(rows, OUTLINE_LINE), Fidelity.NO_TABS)
+            shown = results.from_terminal(text).replace("<response clipped>", CUT)
+            view = View(path, OUTLINE_LINE.runs(shown), Fidelity.NO_TABS)
             yield _without_padding(view)
         elif view_of_file := self._numbered(path, text):
             whole = not call.arguments.get("view_range") and call.arguments.get("end", -1) == -1
@@ -120,7 +121,7 @@ class Editor:
             return None
         # Some releases clip the middle before they number, so no number after the clip is right.
         shown, clipped, _ = results.from_terminal(text[heading.end() :]).partition("<response clipped>")
-        runs = results.numbered_runs(results.mark_omissions(shown + CUT * bool(clipped)).split("\n"), LINE)
+        runs = LINE.runs(results.mark_omissions(shown + CUT * bool(clipped)))
         self._keeps_tabs = self._keeps_tabs or any("\t" in "".join(run.lines) for run in runs)
         self._views.append(_without_padding(View(path, runs, Fidelity.NO_TABS)))
         return self._views[-1]

@@ -23,10 +23,10 @@ from terminal_universe.trajectories.transcript import Call, as_object, objects
 
 LONGEST_SHOWN_LINE = 2000
 """Viewers cut a longer line, some without a sign."""
-CLAUDE_LINE = re.compile(r" *(\d{1,9})(?:[\t→](.*)|$)")
-OPENCODE_LINE = re.compile(r"(\d{1,9})[:|](?: (.*)|$)")
-OPENCODE_MATCH = re.compile(r"  Line (\d{1,9}): (.*)")
-HERMES_LINE = re.compile(r" *(\d{1,9})\|(.*)")
+CLAUDE_LINE = results.Numbering(r" *(\d{1,9})(?:[\t→]|$)")
+OPENCODE_LINE = results.Numbering(r"(\d{1,9})[:|](?: |$)")
+OPENCODE_MATCH = results.Numbering(r"  Line (\d{1,9}): ")
+HERMES_LINE = results.Numbering(r" *(\d{1,9})\|")
 FAILURE = re.compile(
     r"\s*(?:<tool_use_error>|(?:Error|ERROR|error)\b|File (?:does not exist|not found|content \(|has not been read)"
     r"|E[A-Z]{4,}: |Could not |Failed to |The user doesn't want|Permission to use|No such file|Cannot |Offset \d+ is"
@@ -67,10 +67,10 @@ def read(call: Call) -> Iterator[Event]:
         yield _unnumbered(path, text, first, limited)
 
 
-def _numbered(path: str, text: str, pattern: re.Pattern[str], total: int | None = None) -> View:
+def _numbered(path: str, text: str, numbering: results.Numbering, total: int | None = None) -> View:
     rows = [row + CUT if len(row) >= LONGEST_SHOWN_LINE else row for row in text.split("\n")]
     rows = [results.mark_omissions(row) for row in rows] if results.mark_omissions(text) is not text else rows
-    view = View(path, results.numbered_runs(rows, pattern), Fidelity.NO_CR, total)
+    view = View(path, numbering.runs("\n".join(rows)), Fidelity.NO_CR, total)
     if total is None and view.runs and view.runs[-1].lines[-1] == "":
         view.blank_or_end = results.last_number(view.runs)
         view.runs[-1].lines.pop()

@@ -4,6 +4,7 @@ import re
 
 from terminal_universe.trajectories.events import CUT, Run
 from terminal_universe.trajectories.transcript import Call
+from terminal_universe.trajectories.words import Words
 
 PREAMBLE = re.compile(r"(?:OBSERVATION:|Observation:|EXECUTION RESULT of \[\w+\]:)[ \n]")
 STATE = re.compile(r"\n?\(Open file: [^\n]*\)\n\(Current directory: ([^\n]*)\)\nbash-\$\s*\Z")
@@ -15,17 +16,12 @@ OMISSION = re.compile(
     r"|\[Previous command outputs are truncated|\[Old tool result content cleared\]|\[Output truncated"
     r"|Old environment output: \(\d+ lines omitted\)|\[REDACTED[^\]\n]*\]"
 )
-OMISSION_WORDS = (
-    "truncated",
-    "TRUNCATED",
-    "mitted",
-    "<response clipped>",
-    "[Showing l",
-    "content cleared]",
-    "[REDACTED",
+OMISSION_WORDS = Words(
+    "truncated", "TRUNCATED", "omitted", "[Omitted", "<response clipped>", "[Showing l", "content cleared]", "[REDACTED"
 )
-
-
+"""Every mark holds one of these."""
+DECIMALS = list(map(str, range(5000)))
+INTEGER = re.compile(r"-?\d{1,9}")
 MASKED = re.compile(r"\*\*\*|\S{4}\.\.\.\S{4}")
 
 
@@ -54,10 +50,14 @@ def without_reminders(text: str) -> str:
 
 def mark_omissions(text: str) -> str:
     """A mark can fall in the middle of a line and bring line breaks of its own, so its neighbours go with it."""
-    if not any(word in text for word in OMISSION_WORDS) or len(pieces := OMISSION.split(text)) == 1:
+    if not (hints := OMISSION_WORDS.found_in(text)):
+        return text
+    start, end = text.rfind("\n", 0, hints[0][1]) + 1, text.find("\n", hints[-1][1]) + 1 or len(text)
+    if len(pieces := OMISSION.split(text[start:end])) == 1:
         return text
     first, *middle, last = pieces
-    return CUT.join([first.rstrip("\r\n"), *(piece.strip("\r\n") for piece in middle), last.lstrip("\r\n")])
+    inner = (piece.strip("\r\n") for piece in middle)
+    return CUT.join([(text[:start] + first).rstrip("\r\n"), *inner, (last + text[end:]).lstrip("\r\n")])
 
 
 def from_terminal(text: str) -> str:
@@ -68,18 +68,32 @@ def from_terminal(text: str) -> str:
     return plain.removesuffix("\r") if (len(text) - len(plain)) * 2 >= text.count("\n") else text
 
 
-def numbered_runs(rows: list[str], pattern: re.Pattern[str]) -> list[Run]:
-    """The rows that match, in runs. The pattern's groups are the number and the text."""
-    runs: list[Run] = []
-    expected, lines = -1, list[str]()
-    for found in filter(None, map(pattern.match, rows)):
-        digits, text = found.groups("")
-        if CUT not in text:
-            if int(digits) != expected:
-                runs.append(Run(expected := int(digits), lines := []))
-            lines.append(text)
-            expected += 1
-    return runs
+class Numbering:
+    """What a viewer puts in front of each line. The expression's one group is the number."""
+
+    def __init__(self, expression: str) -> None:
+        self.match = re.compile(expression).match
+        self._split = re.compile(f"\n{expression}", re.MULTILINE).split
+
+    def runs(self, text: str) -> list[Run]:
+        """The rows that have a number, in runs."""
+        pieces = self._split(f"\n{text}")
+        numbers, rows = pieces[1::2], pieces[2::2]
+        if not rows:
+            return []
+        rows[-1] = rows[-1].partition("\n")[0]
+        start, joined = int(numbers[0]), "".join(rows)
+        if numbers == DECIMALS[start : start + len(rows)] and "\n" not in joined and CUT not in joined:
+            return [Run(start, rows)]
+        runs: list[Run] = []
+        expected, lines = -1, list[str]()
+        for line_number, row in zip(map(int, numbers), rows, strict=True):
+            if CUT not in (line := row.partition("\n")[0] if "\n" in row else row):
+                if line_number != expected:
+                    runs.append(Run(line_number, lines := []))
+                lines.append(line)
+                expected = line_number + 1
+        return runs
 
 
 def last_number(runs: list[Run]) -> int:
@@ -87,11 +101,14 @@ def last_number(runs: list[Run]) -> int:
 
 
 def argument(call: Call, *names: str) -> str | None:
-    return next((value for name in names if isinstance(value := call.arguments.get(name), str)), None)
+    for name in names:
+        if isinstance(value := call.arguments.get(name), str):
+            return value
+    return None
 
 
 def number(value: object) -> int | None:
-    return int(str(value)) if re.fullmatch(r"-?\d{1,9}", str(value)) else None
+    return int(str(value)) if value is not None and INTEGER.fullmatch(str(value)) else None
 
 
 def path_of(call: Call) -> str | None:

@@ -18,16 +18,17 @@ GEMINI = re.compile(r"(?:Command: .*?\nDirectory: [^\n]*\n)?Output: ", re.DOTALL
 GEMINI_END = re.compile(
     r"\n(?:Error: .*\n)?(?:Exit Code: (\S+)\n?)?(?:(?:Signal|Background PIDs|Process Group PGID): .*\n?)+\Z"
 )
-OPENHANDS_END = re.compile(
-    r"\[Python Interpreter: |\n?\[(?:The command (?:completed|has no new|timed out)|Current working directory: "
-    r"|Python interpreter: |Command finished with exit code)|\r?\n[\w-]+@[\w.-]+:\S+ [#$] (?=\s*\Z|\n\[Command)"
-)
+FOOTER = r"The command (?:completed|has no new|timed out)|Current working directory: |Python interpreter: "
+FOOTER += "|Command finished with exit code"
+LAST_PROMPT = r"[\w-]+@[\w.-]+:\S+ [#$] (?=\s*\Z|\n\[Command)"
+# The search skips ahead quickly only if every branch starts with a fixed character.
+OPENHANDS_END = re.compile(rf"\[(?:Python Interpreter: |{FOOTER})|\n(?:\[(?:{FOOTER})|{LAST_PROMPT})|\r\n{LAST_PROMPT}")
 OPENHANDS_FOLDER = re.compile(r"\[Current working directory: (.*)\]|@[\w.-]+:(/\S*) [#$] ")
 NOT_RUN = re.compile(
     r"<tool_use_error>|The user doesn't want|Permission to use|.{0,200}(?:requires? approval|was blocked)"
 )
 STOPPED = re.compile(
-    r"EXECUTION TIMED OUT|[Cc]ommand.{0,300}(?:timed out|was cancelled)|is NOT executed|<bash_metadata>"
+    r"EXECUTION TIMED OUT|ommand(?<=[Cc]ommand).{0,300}(?:timed out|was cancelled)|is NOT executed|<bash_metadata>"
 )
 SILENT = re.compile(
     r"Your command ran successfully and did not produce any output|\((?:Bash completed with )?no output\)"

@@ -11,8 +11,8 @@ from terminal_universe.trajectories.transcript import Call
 VIEWERS = {"open", "goto", "scroll_up", "scroll_down", "set_cursors", "open_file", "goto_line"}
 COMMANDS = VIEWERS | {"create", "edit", "insert", "append", "search_file", "search_dir", "find_file"}
 HEADING = re.compile(r"\[File: (?<![^\n]\[File: )(.*) \((\d{1,9}) lines total\)\]$", re.MULTILINE)
-LINE = re.compile(r"(\d{1,9})[:|](.*)")
-MATCH = re.compile(r"Line (\d{1,9}):(.*)")
+LINE = results.Numbering(r"(\d{1,9})[:|]")
+MATCH = results.Numbering(r"Line (\d{1,9}):")
 RANGE_EDIT = re.compile(r"\s*edit (\d{1,9}):(\d{1,9})[^\n]*\n(.*?)^end_of_edit", re.DOTALL | re.MULTILINE)
 REFUSED = re.compile(r"Your proposed edit has introduced|Your edit was not applied|No file open|^Usage: ", re.MULTILINE)
 
@@ -30,7 +30,7 @@ def events(name: str, command: str, call: Call) -> Iterator[Event]:
         yield Listing(paths, all_files=True)
     elif name == "search_file":
         if found := re.match(r'Found \d+ matches for ".*" in (/.*):\n', text):
-            yield View(found[1], results.numbered_runs(text.split("\n"), MATCH), Fidelity.SCREEN)
+            yield View(found[1], MATCH.runs(text), Fidelity.SCREEN)
     elif name in VIEWERS:
         yield from filter(None, [_window(text)])
     elif name == "create":
@@ -68,7 +68,7 @@ def _window(text: str) -> View | None:
         return None
     shown = HEADING.split(text[heading.end() :], 1)[0]
     total = int(heading[2])
-    runs = results.numbered_runs(shown.split("\n"), LINE)
+    runs = LINE.runs(shown)
     if runs and results.last_number(runs) > total:
         del runs[-1].lines[max(0, total + 1 - (runs[-1].start or 1)) :]
     return View(heading[1], runs, Fidelity.NO_CR, total)
