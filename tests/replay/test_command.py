@@ -1,8 +1,11 @@
 """`tu replay`, seeds, and the text that is laid in a workspace."""
 
 import json
+import os
 import subprocess
 import sys
+
+import pytest
 
 from terminal_universe.api.seed import SeedFile, Span
 from terminal_universe.replay.render import GAP_MARK, render
@@ -80,6 +83,23 @@ def test_many_rows_come_out_in_order_around_a_bad_one(tmp_path):
     assert [list(row["files"]) for row in printed] == [[f"/app/f{number}.py"] for number in range(100)]
     assert (printed[0]["root"], printed[0]["task"]) == ("/app", REQUEST)
     assert (done.returncode, "rows.jsonl:51: not a trajectory" in done.stderr) == (1, True)
+
+
+def test_many_small_files_and_a_large_one_come_out_in_order(tmp_path):
+    for number in range(70):
+        (tmp_path / f"{number}.json").write_text(json.dumps(mini((f"cat f{number}.py", "a\n"))))
+    saved(tmp_path, *(mini((f"cat f{number}.py", "a" * 800_000 + "\n")) for number in range(70, 73)))
+    printed = map(json.loads, tu_replay(tmp_path, "--json").stdout.splitlines())
+    assert [list(row["files"]) for row in printed] == [[f"/app/f{number}.py"] for number in range(73)]
+
+
+@pytest.mark.parametrize("folder", ["plain", os.fsdecode(b"caf\xe9")], ids=ascii)
+def test_json_is_printed_in_ascii(tmp_path, folder):
+    line = 'é\u2028😀\x7f\t"\\'
+    (tmp_path / folder).mkdir()
+    printed = tu_replay(saved(tmp_path / folder, mini(("cat a.py", line + "\n"))), "--json").stdout
+    assert printed == json.dumps(row := json.loads(printed)) + "\n"
+    assert row["files"]["/app/a.py"]["spans"] == [{"start": 1, "lines": [line], "step": 1}]
 
 
 def test_the_command_imports_no_slow_library(tmp_path):

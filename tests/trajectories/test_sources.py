@@ -106,6 +106,13 @@ def test_a_damaged_row_is_reported_with_its_line_and_the_rest_go_on(tmp_path, da
     assert outcomes(saved(tmp_path, "rows.jsonl", "\n".join(lines))) == expected
 
 
+@pytest.mark.parametrize("stray", ["```json", "// my run"])
+@pytest.mark.parametrize("document", [ROWS, ROWS[0]], ids=["array", "object"])
+def test_a_stray_line_above_pretty_printed_json_is_one_fault_that_names_it(stray, document):
+    (fault,) = rows_from_text(f"\n{stray}\n{json.dumps(document, indent=2)}", "inline")
+    assert fault.message.startswith("line 2 stands before the JSON")
+
+
 def test_a_row_over_the_limit_is_refused_and_the_rest_go_on(tmp_path):
     path = saved(tmp_path, "rows.jsonl", as_lines([ROWS[0], {**ROWS[1], "padding": "x" * 9000}, ROWS[2]]))
     assert outcomes(path, max_bytes=2000) == [A, ("rows.jsonl:2", "TooLarge"), C]

@@ -17,7 +17,7 @@ from terminal_universe.trajectories.words import Words
 
 MAX_LINKS = 8
 AFTER_SLASH = chr(ord("/") + 1)
-IRREGULAR = Words("\n\n", "\n~", "\n.\n", "\n./", "\n..", "//", "/\n", "/.\n", "/./", "/..", ":", UNKNOWN)
+IRREGULAR = Words("\n\n", "\n~", "\n.\n", "\n..", "//", "/\n", "/.\n", "/./", "/..", ":", UNKNOWN)
 """Among rows of paths, the signs of one that is empty, unknown, in a home folder, on a drive or not normalised."""
 
 
@@ -117,9 +117,9 @@ class Workspace:
     def resolve_rows(self, rows: list[str], cwd: str | None = None) -> list[str]:
         """The paths among the rows of a listing. Most listings are regular, and need no look at each row."""
         cwd = cwd or self.cwd
-        text = "\n".join(["", *rows, ""]).replace("\n./", "\n")
+        text = "\n".join(["", *rows, ""])
         if cwd and cwd != "/" and not self.links and not IRREGULAR.found_in(text):
-            regular = text.split("\n")[1:-1]
+            regular = text.replace("\n./", "\n").split("\n")[1:-1]
             if len(regular) == len(rows) and max(map(len, rows), default=0) <= 4096:
                 return [row if row[0] == "/" else f"{cwd}/{row}" for row in regular]
         return [path for row in rows if (path := self.resolve(row, cwd))]

@@ -16,6 +16,10 @@ from terminal_universe.trajectories.words import Words
 CHUNK = 2**20
 BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
 OBJECT_END, NEXT_OBJECT = Words("\n}"), re.compile(rb"\s*\{")
+PRETTY_OBJECT = re.compile(r"\{\s*(?:\"[^\"]*\"\s*:.{0,200}[,\[{])?\s*")
+"""The first line of an object that goes on over more lines."""
+BEFORE_PRETTY = re.compile(rb"(\n*)(?:[^\[{\n].*\n+)+[\[{]\n\s")
+"""A comment or a fence above a pretty-printed document, whose lines are not rows."""
 ROW_KEYS = {"messages", "conversations", "conversation", "trajectory", "history", "steps", "events", "items"}
 ROW_KEYS |= {"responses_create_params", "instance_id"}
 RECORD_KEYS = {
@@ -123,7 +127,7 @@ def split(stream: IO[bytes], place: str, limit: int) -> Iterator[Row | Fault]:
     opening = first.lstrip()
     if re.match(rb"\[\s*(?:[\[{\]]|$)", opening):
         yield from _Values(stream, opening, place, limit).rows()
-    elif re.fullmatch(rb"\{\s*(?:\"[^\"]*\"\s*:.{0,200}[,\[{])?\s*", opening):
+    elif len(opening) < 4096 and PRETTY_OBJECT.fullmatch(opening.decode(errors="replace")):
         text = _rest(stream, opening, limit)
         if any(NEXT_OBJECT.match(text, end) for _, _, end in OBJECT_END.found_in(text)):
             yield from _Values(stream, text, place, limit).rows()
@@ -165,7 +169,10 @@ def _by_line(lines: Iterator[bytes], place: str, limit: int) -> Iterator[Row | F
         if objects == 1 and (filled := [line for line in head if not line.isspace()])[1:] == []:
             yield Row(place, (filled[0],))
             return
-    if not objects:
+    if stray := BEFORE_PRETTY.match(b"".join(line[:100].rstrip() + b"\n" for line in head[:10])):
+        number = stray[1].count(b"\n") + 1
+        yield Fault(place, "Unreadable", f"line {number} stands before the JSON and is no part of it: remove it")
+    elif not objects:
         yield Fault(place, "NotATrajectory", "not a trajectory: it is not JSON")
     elif _starts_a_log(head, limit):
         log = io.BytesIO()

@@ -13,7 +13,7 @@ from terminal_universe.trajectories.events import CUT, Output, Shell
 QUIET = word_set("cd export unset set : true mkdir touch rm rmdir cp mv ln chmod chown sleep umask alias shopt")
 """They print nothing but their errors."""
 WRAPPERS = frozenset(("sudo", "env", "time", "nohup", "command", "builtin", "exec", "timeout", "nice", "npx", "stdbuf"))
-COMPLAINT = re.compile(r"^(?:\S*/)?-?([\w.+-]+): (?:line \d+: |\d+: )?(.*)", re.MULTILINE)
+COMPLAINT = re.compile(r"\n(?:\S*/)?-?([\w.+-]++): (?:line \d+: |\d+: )?(.*)")
 SHELL_COMPLAINT = re.compile(r": (?:(?<=sh: )|(?<=CommandExecError: )|line )")
 TO_A_FILE = word_set("> >> 1> 1>> >| &> &>>")
 COMPLAINERS = word_set("bash sh zsh dash CommandExecError")
@@ -163,7 +163,8 @@ def plan(pipelines: list[Pipeline], shell: Shell) -> tuple[list[Part], str, list
 
 def _only_has_to_pass(part: Part, is_first: bool) -> bool:
     chained = is_first or part.pipeline.after == "&&"
-    return chained and len(part.commands) == 1 and part.prints not in INFORMATIVE and "exit" not in part.programs
+    plain = len(part.commands) == 1 and part.programs.isdisjoint(("exit", "return"))
+    return chained and plain and part.prints not in INFORMATIVE
 
 
 def _without_complaints(text: str, parts: list[Part]) -> tuple[str, list[str], set[str]]:
@@ -172,20 +173,21 @@ def _without_complaints(text: str, parts: list[Part]) -> tuple[str, list[str], s
     if ":" not in text:
         return text, complaints, blamed
     names = {program.rpartition("/")[2] for part in parts for program in part.programs}
+    names.discard(":")
     names.update(("error", "fatal") if "git" in names else ())
-    # The search for a word is much slower if it ends in a character as common as the space.
-    if not SHELL_COMPLAINT.search(text) and not any(f"{name}:" in text for name in names):
+    # A search that ends in a space is slow, so a rarer ending is tried first.
+    if not SHELL_COMPLAINT.search(text) and not any(f"{name}:" in text and f"{name}: " in text for name in names):
         return text, complaints, blamed
     names |= COMPLAINERS
 
     def cut(found: re.Match[str]) -> str:
         if found[1] not in names and ": line " not in found[0][: found.start(2) - found.start()]:
             return found[0]
-        complaints.append(found[0])
+        complaints.append(found[0][1:])
         blamed.add("git" if found[1] in ("error", "fatal") else found[1] if found[1] not in SHELLS else "")
-        return CUT
+        return f"\n{CUT}"
 
-    return COMPLAINT.sub(cut, text), complaints, blamed
+    return COMPLAINT.sub(cut, f"\n{text}")[1:], complaints, blamed
 
 
 def _settle(parts: list[Part], shell: Shell, blamed: set[str], *, seen_whole: bool) -> None:
