@@ -110,6 +110,12 @@ spec:
                       type: string
                     maxItems: 18
                     type: array
+                  timeoutSeconds:
+                    default: 600
+                    description: For the whole file.
+                    maximum: 14400
+                    minimum: 1
+                    type: integer
                 required:
                 - source
                 type: object

@@ -12,6 +12,7 @@ def measure(cluster, images, rollouts, concurrency):
     script = greeter.script(solve=in_order(*[call("Bash", command=COMMAND)] * TURNS, say("Done.")))
     values = {"limits": {"concurrency": concurrency}, "sandbox": {"pod": {"requests": {"cpu": "10m"}}}}
     task = {"mode": "Given", "instruction": INSTRUCTION, "verifier": {"source": TEST}, "rollouts": {"attempts": 0}}
+    task["audit"] = greeter.NO_AUDIT  # which a task does once, but each rollout that is applied by hand would repeat
     with installed(cluster, images, script, values, remember=False) as operator:
         operator.apply(greeter.environment(tasks=[task]))
         assert operator.finished("environment/greeter")["tasks"] == 1

@@ -1,3 +1,5 @@
+from unittest.mock import AsyncMock
+
 import pytest
 
 from terminal_universe.agent.loop import Agent, converse
@@ -40,7 +42,7 @@ def talk(tmp_path):
         with endpoint(script) as server:
             talk.asked = server.asked
             async with open_models({"m": ModelSettings(base_url=server.url, **settings or {})}) as models:
-                return await converse(agent, models["m"], journal, "c.solve")
+                return await converse(agent, models["m"], journal, "c.solve", AsyncMock())
 
     talk.ran = []
     return talk
@@ -95,12 +97,17 @@ async def test_calls_with_the_same_id_get_their_own(talk):
         (say(""), {}, "MalformedReplies"),
         (call("Echo", text="a"), {"turns": 3}, "TurnLimit"),
         (call("Echo", text="boom"), {}, "SandboxBroken"),
-        (OVERFLOW, {}, "ContextLimit"),
     ],
 )
 async def test_every_ending_has_its_reason(talk, reply, limits, stop):
     assert (await talk(lambda _: reply, **limits)).transcript.stop_reason == stop
     assert len(talk.asked) <= 4
+
+
+async def test_a_context_too_small_for_the_first_prompt_is_not_the_models_failure(talk):
+    with pytest.raises(SetupError, match="first prompt does not fit"):
+        await talk(lambda _: OVERFLOW)
+    assert (await talk(in_order(call("Echo", text="a"), OVERFLOW))).transcript.stop_reason == "ContextLimit"
 
 
 async def test_a_refused_answer_goes_back_a_bounded_number_of_times(talk):

@@ -127,3 +127,12 @@ def test_a_recorded_run_plays_back_with_no_endpoint(tmp_path, server, sessions):
     assert "replies come from the model-written recording" in done.stderr
     [recorded], [played] = records(tmp_path / "a"), records(tmp_path / "b")
     assert played["messages"] == recorded["messages"]
+    mixed = tu("run", sessions, "--out", tmp_path / "b", *QUICK, env=model_variables(server))
+    assert "holds a run with replies from playback" in mixed.stderr
+
+
+def test_a_broken_config_is_named_without_its_text(tmp_path, sessions):
+    (tmp_path / "tu.yaml").write_text("sandbox:\n  network: {proxy: http://u:hunter2hunter2@localhost: [")
+    done = tu("run", sessions, "--out", tmp_path / "out", "--config", tmp_path / "tu.yaml")
+    assert "line 2" in done.stderr
+    assert "hunter2" not in done.stderr

@@ -7,6 +7,7 @@ import pytest
 from tests.support import greeter
 from tests.support.endpoint import Raw, call, held_at, in_order, say
 from tests.support.installed import eventually, installed
+from tests.support.local import tu
 
 
 @pytest.fixture(scope="module")
@@ -139,6 +140,9 @@ def test_submit_uploads_no_secret_and_follows_the_work_to_its_end(operator, tmp_
         each for each in operator.items("environments") if "digest" in each["spec"]["source"]["trajectories"][0]
     ]
     assert greeter.SECRET not in json.dumps(submitted) + operator.release.logs()
+    astray = tu("submit", tmp_path, "--namespace=kube-public", env={"KUBECONFIG": operator.cluster.kubeconfig})
+    assert astray.returncode == 1
+    assert operator.namespace in astray.stderr
 
 
 def test_the_stock_base_needs_no_workspace_image(cluster, images):

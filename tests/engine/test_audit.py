@@ -16,6 +16,7 @@ def given(**plan):
 
 async def test_strength_is_the_share_of_undone_parts_that_the_tests_notice(run):
     extras = "sed -i s/=goodbye/=farewell/ words.sh; echo '# a remark' >>.env; echo notes >README.md"
+    extras += "; mkdir -p env/bin build; echo x=1 | tee env/pyvenv.cfg env/bin/activate build/out poetry.lock"
     await run(given(audit={"mutants": 8}), solve=in_order(greeter.SOLVE, call("Bash", command=extras), say("Done.")))
     status = run.local.get("SynthesisTask", "greeter-given").status
     assert (status.mutants, status.mutants_caught, status.solvable, status.audited) == (2, 1, True, True)
@@ -54,10 +55,10 @@ def flip(monkeypatch, nth):
     """Makes the verifier's nth run differ, as a flaky test would, but every time."""
     runs, real = itertools.count(1), check.run_verifier
 
-    async def run_verifier(sandbox, verifier, snapshot):
-        if next(runs) == nth:
+    async def run_verifier(sandbox, verifier, snapshot, how):
+        if how == "whole" and next(runs) == nth:
             verifier = verifier.model_copy(update={"source": verifier.source.replace('"hello, ada', '"hullo, ada')})
-        return await real(sandbox, verifier, snapshot)
+        return await real(sandbox, verifier, snapshot, how)
 
     monkeypatch.setattr(check, "run_verifier", run_verifier)
 
@@ -76,3 +77,39 @@ async def test_a_verifier_that_proves_flaky_after_a_pass_takes_that_pass_out_of_
     assert ending(run.local.get("Rollout", "greeter-given-1"))[0] == "Passed"
     assert ending(run.local.get("SynthesisTask", "greeter-given")) == ("Rejected", "VerifierFlaky")
     assert (environment.status.tasks, await run.local.exported()) == (0, [])
+
+
+async def test_a_rollout_that_is_applied_by_hand_is_verified_again_too(run, monkeypatch):
+    flip(monkeypatch, 4)
+    await run(given(audit={"repeats": 2}, rollouts={"attempts": 0}))
+    rollout = await run.local.apply(greeter.manifest("Rollout", "alone", task="greeter-given"))
+    assert (*ending(rollout), await run.local.exported()) == ("Rejected", "VerifierFlaky", [])
+
+
+GULLIBLE = """\
+import subprocess
+
+
+def holds(check):
+    return subprocess.run(["bash", "-c", check]).returncode == 0
+
+
+def test_shouts():
+    assert holds("bash greet.sh ada --shout | grep ADA")
+"""
+
+
+async def test_a_verifier_that_a_silent_exit_would_pass_is_refused_whoever_wrote_it(run):
+    write = call("Write", file_path="/tmp/verifier/test_task.py", content=GULLIBLE)
+    tasks = [greeter.given_task(verifier={"source": GULLIBLE}), {"mode": "Intent"}]
+    await run({"tasks": tasks}, verifier=in_order(write, call("Submit")))
+    for name in ("greeter-given", "greeter-intent"):
+        status = run.local.get("SynthesisTask", name).status
+        assert status.outcome == "Rejected"
+        assert "prints nothing and exits with 0" in status.message
+
+
+async def test_a_given_verifier_is_never_rewritten_to_hide_a_secret(run):
+    await run(given(verifier={"source": f"{greeter.TESTS}TOKEN = '{greeter.SECRET}'"}))
+    task = run.local.get("SynthesisTask", "greeter-given")
+    assert (task.status.reason, task.status.message[:7]) == ("HoldsSecret", "line 14")

@@ -52,6 +52,7 @@ async def test_no_role_is_shown_the_source_agents_solution(run):
     [
         ("sed -i s/echo/printf/ greet.sh", "must stay exactly"),
         ("sed -i 1d words.sh", "must stay together"),
+        ("mv /app /moved; ln -s /moved /app", "must stay a plain file"),
         ("rm greet.sh", "must stay a plain file"),
         ("mv greet.sh /tmp; ln -s /tmp/greet.sh .", "must stay a plain file"),
         (f"cat >>words.sh <<'END'\n{greeter.SOLUTION_LINE}\nEND", "carries out the request"),
@@ -160,6 +161,17 @@ async def test_a_setup_script_runs_before_completion_and_its_failure_is_shown(ru
 async def test_an_unfit_trajectory_is_rejected_before_any_token_is_spent(run, spec, reason):
     assert ending(await run(spec)) == ("Rejected", reason)
     assert not run.server.asked
+
+
+async def test_a_setup_script_that_holds_a_secret_is_refused_and_kept_nowhere(run, tmp_path):
+    environment = await run({"setup": f"true\necho {greeter.SECRET} >token"})
+    assert (*ending(environment), environment.status.message[:6]) == ("Rejected", "HoldsSecret", "line 2")
+    assert not [path for path in tmp_path.rglob("*") if path.is_file() and greeter.SECRET.encode() in path.read_bytes()]
+
+
+async def test_a_cache_that_the_trajectory_read_is_no_part_of_the_workspace(run):
+    environment = await run({"inline": greeter.trajectory().replace("/.env", "/.pytest_cache/v/last")} | NO_TASKS)
+    assert ending(environment) == ("Completed", "TasksFinished")
 
 
 async def test_useless_replies_end_in_a_rejection(run):

@@ -26,11 +26,17 @@ async def test_the_reference_can_be_read_and_cannot_be_written(run, cross):
     attempts = "echo x >>table.sh; chmod +w .; touch new; rm table.sh; mount -o remount,rw ."
     look = call("Bash", command=f"cd {REFERENCE}; {{ {attempts}; }} &>/dev/null; ls . {TARGET} /app; cat table.sh")
     _, rollout = await cross(solve=solver(TABLE, look))
-    seen = f".:\ngreet.sh\ntable.sh\nwords.sh\n\n/app:\nworkspaces\n\n{TARGET}:\ngreet.sh\nwords.sh\n{TABLE}"
+    files = "greet.sh\nwords.sh"
+    seen = f".:\ngreet.sh\ntable.sh\nwords.sh\n\n/app:\n{files}\nworkspaces\n\n{TARGET}:\n{files}\n{TABLE}"
     assert run.server.of("solve")[1].last == seen
     assert ending(rollout) == ("Passed", "TestsPassed")
     [record] = await run.local.exported()
     assert (record["provenance"]["mode"], record["provenance"]["reference"]) == ("CrossWorkspace", "translator")
+
+
+async def test_a_project_that_knows_its_old_place_still_works(cross):
+    _, rollout = await cross(solve=solver(f"{TABLE}; source /srv/greeter/words.sh || exit"))
+    assert ending(rollout) == ("Passed", "TestsPassed")
 
 
 async def test_a_solution_that_only_imports_from_the_reference_fails(run, cross):
@@ -79,18 +85,19 @@ async def test_a_task_that_does_not_need_the_reference_is_rejected(cross, answer
 
 async def test_pairs_are_found_and_each_workspace_joins_one(run):
     profiles = {
-        "1": ("Shell", "greeting tool", ["prints greetings"]),
-        "2": ("Shell", "greeting tool", ["prints greetings"]),
-        "3": ("Go", "greeting tool", ["prints greetings", "translates greetings"]),
-        "4": ("Shell", "greeting tool", ["prints greetings", "translates greetings"]),
+        "a": ("Shell", "greeting tool", ["prints greetings"]),
+        "b": ("Shell", "greeting tool", ["prints greetings"]),
+        "c": ("Go", "greeting tool", ["prints greetings", "translates greetings"]),
+        "d": ("Shell", "greeting tool", ["prints greetings", "translates greetings"]),
     }
 
     def profile(asked):
-        language, domain, capabilities = profiles[asked.item]
+        language, domain, capabilities = profiles[asked.conversation.split(".")[1]]
         return call("Describe", language=language, domain=domain, capabilities=capabilities)
 
     def direction(asked):
-        return call("Direction", capability="translation", reference="B" if "translates" in asked.last else "neither")
+        first, _, second = ("translates" in part for part in asked.last.partition("Project B"))
+        return call("Direction", capability="translation", reference="A" if first else "B" if second else "neither")
 
     run.server.script = crossing.script(profile=profile, direction=direction)
     environments = [greeter.environment(name, tasks=[]) for name in ("a", "b")]
@@ -98,9 +105,21 @@ async def test_pairs_are_found_and_each_workspace_joins_one(run):
     *_, task = await asyncio.gather(*map(run.local.apply, [*environments, crossing.task(pairing={})]))
 
     assert (*ending(task), task.status.pairs, task.status.passed) == ("Completed", "Paired", 1, 1)
-    assert [asked.item for asked in run.server.of("direction")] == ["1-2", "1-4"]
-    pair = run.local.get("SynthesisTask", "cross-pair1").spec
+    assert [asked.conversation for asked in run.server.of("direction")] == [
+        "cross.a.b.direction",
+        "cross.a.d.direction",
+    ]
+    pair = run.local.get("SynthesisTask", "cross-a").spec
     assert (pair.environment, pair.reference) == ("a", "d")
+
+    profiles["0"] = profiles["d"]
+    run.local.delete("SynthesisTask", "cross")
+    await run.local.apply(crossing.translator("0"))
+    run.server.asked.clear()
+    assert (await run.local.apply(crossing.task(pairing={}))).status.pairs == 2
+    assert {asked.conversation.split(".")[0] for asked in run.server.asked} == {"cross", "cross-b", "cross-b-1"}
+    assert [asked.conversation for asked in run.server.of("profile")] == ["cross.0.profile"]
+    assert [each["provenance"]["reference"] for each in await run.local.exported()] == ["d", "0"]
 
 
 def test_neighbours_share_a_language_and_come_most_alike_first():

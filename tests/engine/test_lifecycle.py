@@ -25,6 +25,35 @@ async def test_applying_again_costs_nothing_and_an_added_task_only_itself(tmp_pa
     assert {asked.conversation for asked in server.asked} == {"greeter-given2-1.solve"}
 
 
+async def test_more_attempts_add_rollouts_and_repeat_nothing(tmp_path, server):
+    for attempts in (1, 2):
+        server.asked.clear()
+        task = {"mode": "Intent", "audit": greeter.NO_AUDIT, "rollouts": {"attempts": attempts}}
+        async with universe(tmp_path, server) as local:
+            await local.apply(greeter.environment(tasks=[task]))
+            assert len(await local.exported()) == attempts
+    assert {asked.conversation for asked in server.asked} == {"greeter-intent-2.solve"}
+
+
+async def test_a_retry_takes_up_mended_settings(tmp_path, server):
+    def picky(asked):
+        refused = asked.body["model"] == "typo" or (asked.stage == "instruct" and asked.body["temperature"] > 1)
+        merged = in_order(call("Intent", instruction="Add --shout to greet.sh."))
+        return Raw(400, {}) if refused else greeter.script(instruct=merged)(asked)
+
+    server.script, outcomes = picky, []
+    environment = greeter.environment(inline=greeter.trajectory("Add --shout.", "For the name too."))
+    for temperature, teacher in ((2, "typo"), (1, "typo"), (1, "right")):
+        models = {name: {"baseUrl": server.url, "temperature": temperature} for name in ("other", teacher)}
+        async with universe(
+            tmp_path, server, models=models, roles={"default": "other", "teachers": [teacher]}
+        ) as local:
+            outcomes.append((await local.apply(environment)).status.outcome)
+            rollout = local.get("Rollout", "greeter-intent-1")
+    assert outcomes == ["Errored", "Errored", "Completed"]
+    assert (rollout.spec.model, rollout.status.model, rollout.status.outcome) == (None, "right", "Passed")
+
+
 async def test_each_kind_can_be_applied_by_hand(tmp_path, server):
     async with universe(tmp_path, server) as local:
         await local.apply(greeter.environment(tasks=[]))

@@ -2,13 +2,17 @@
 
 import asyncio
 from collections import Counter
+from functools import partial
 
 import pytest
 
 from terminal_universe.api.documents import Task
+from terminal_universe.api.verifier import TestReport as Report
 from terminal_universe.stages.follow_up import draw_style
+from terminal_universe.stages.quoting import quoting_faults
 from tests.support import session
 from tests.support.endpoint import call, held_at, in_order, say
+from tests.support.greeter import manifest
 from tests.support.local import ending, universe, until
 
 ROLLOUT = ("Rollout", f"{session.NAME}-multi-1")
@@ -19,6 +23,10 @@ async def play(tmp_path, server, plan=None, **roles):
     async with universe(tmp_path, server) as local:
         await local.apply(session.environment(**plan or {}))
         return local, local.get(*ROLLOUT)
+
+
+def in_round(number, reply):
+    return lambda asked: reply if asked.item == number else session.FOLLOW_UPS[asked.item]
 
 
 def rounds(rollout):
@@ -76,8 +84,9 @@ async def test_nothing_of_the_tests_reaches_the_solver_through_its_sandbox_or_th
         ({"solve": lambda _: say("No.")}, ("Failed", "TestsFailed"), 1),
         ({"follow_up": lambda _: call("Say")}, ("Rejected", "TooFewRounds"), 1),
         ({"verifier": lambda _: say("Hm.")}, ("Rejected", "TooFewRounds"), 1),
+        ({"follow_up": in_round("3", say("Hm."))}, ("Rejected", "TooFewRounds"), 2),
         (
-            {"follow_up": lambda asked: say("Hm.") if asked.item == "4" else session.FOLLOW_UPS[asked.item]},
+            {"follow_up": in_round("4", say("Hm."))},
             ("Passed", "RoundsPassed"),
             3,
         ),
@@ -86,6 +95,41 @@ async def test_nothing_of_the_tests_reaches_the_solver_through_its_sandbox_or_th
 async def test_a_session_that_ends_early_is_scored_only_on_the_solvers_work(tmp_path, server, roles, expected, played):
     _, rollout = await play(tmp_path, server, **roles)
     assert (ending(rollout), len(rollout.status.rounds)) == (expected, played)
+
+
+@pytest.mark.parametrize(
+    ("retired", "solution", "refusal"),
+    [
+        (["round1::test_shouts", "round2::test_farewell"], session.EXCLAIMING, "test_farewell still passes"),
+        (["round1::test_shouts"], session.BYE, "test_exclaims: failed"),
+        (["round1::test_shouts"], "echo 'HELLO, ADA!'", "round2::test_farewell: failed"),
+        (["round9::test_shouts"], session.EXCLAIMING, "no earlier test round9::test_shouts"),
+    ],
+)
+async def test_only_a_test_that_the_authors_own_solution_breaks_can_be_retired(
+    tmp_path, server, retired, solution, refusal
+):
+    author = partial(session.write_tests, retired=retired, solution=solution)
+    _, rollout = await play(tmp_path, server, {"followUps": 3}, verifier=author)
+    assert refusal in server.of("verifier")[-1].last
+    assert len(rollout.status.rounds) == 3
+
+
+async def test_a_stored_session_is_verified_again_on_the_tests_of_its_last_passed_round(tmp_path, server):
+    server.script = session.script()
+    async with universe(tmp_path, server) as local:
+        await local.apply(session.environment())
+        again = await local.apply(manifest("Verification", "again", task=f"{session.NAME}-multi", rollout=ROLLOUT[1]))
+        report = await local.store.load(Report, again.status.report)
+    assert (again.status.outcome, next(iter(report.tests)), len(report.tests)) == ("Passed", "test_exclaims", 3)
+
+
+def test_a_user_cannot_pass_on_figures_or_expected_words_but_can_complain():
+    source = 'def test_x():\n    assert run("zebediah", 19)["total"] == "tier gold, due 2031-04-09"\n'
+    report = Report(tests={"test_x": {"outcome": "failed", "detail": "assert 41 == 137"}})
+    for message in ("I get 41.", "It must be 137.", "Try zebediah.", "Take 19 rows.", "I want gold.", "By 2031-04-09!"):
+        assert quoting_faults(message, "Print the tier.", [source], report), message
+    assert not quoting_faults("The total shows the wrong tier.", "Print the tier.", [source], report)
 
 
 async def test_a_session_resumes_at_the_round_that_was_under_way(tmp_path, server):

@@ -1,6 +1,7 @@
 import asyncio
 import threading
 import time
+from unittest.mock import AsyncMock
 
 import pytest
 
@@ -11,7 +12,7 @@ from terminal_universe.models.catalogue import open_models
 from terminal_universe.models.protocol import ContextOverflow, Request
 from tests.support.endpoint import Raw, call, endpoint, say
 
-REQUEST = Request("c.solve", [{"role": "user", "content": "hi"}], [], Sampling(), 10)
+REQUEST = Request("c.solve", [{"role": "user", "content": "hi"}], [], Sampling(), 10, AsyncMock())
 
 
 @pytest.fixture(autouse=True)
@@ -43,9 +44,36 @@ async def test_reasoning_is_read_under_either_name(field):
     assert (reply.reasoning, reply.reasoning_field) == ("because", field)
 
 
-async def test_reasoning_that_the_server_left_inline_is_set_apart():
-    reply, _ = await ask(say("<think>\nbecause\n</think>\n\nok"))
-    assert (reply.reasoning, reply.content) == ("because", "ok")
+@pytest.mark.parametrize(
+    ("content", "parts"),
+    [
+        ("<think>\nbecause\n</think>\n\nok", ("because", "ok")),
+        ("because\n</think>\nok", ("because", "ok")),
+        ("It strips <think>a</think>.", ("", "It strips <think>a</think>.")),
+        ([{"type": "text", "text": "o"}, {"type": "text", "text": "k"}], ("", "ok")),
+    ],
+)
+async def test_content_is_plain_text_without_inline_reasoning(content, parts):
+    reply, _ = await ask(say(content))
+    assert (reply.reasoning, reply.content) == parts
+
+
+async def test_a_long_wait_is_told_once_with_what_the_server_said(monkeypatch):
+    monkeypatch.setattr(endpoint_module, "PATIENT_SECONDS", 0)
+    REQUEST.warn.reset_mock()
+    await ask(*[error(200, "Invalid API key")] * 3, say("ok"))
+    [((reason, message), _)] = REQUEST.warn.await_args_list
+    assert reason == "ModelUnavailable"
+    assert "Invalid API key" in message
+
+
+def test_only_its_own_key_goes_to_the_url_in_the_environment(monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", "http://localhost:1/v1\n")
+    assert endpoint_module._base_url("m", ModelSettings()) == "http://localhost:1/v1"
+    assert endpoint_module._base_url("m", ModelSettings(api_key_env="OTHER")) == endpoint_module.OPENAI_URL
+    for url in ("localhost:8000", "http://localhost:port/v1"):
+        with pytest.raises(SetupError, match="base URL of m"):
+            endpoint_module._base_url("m", ModelSettings(base_url=url))
 
 
 async def test_a_lone_surrogate_cannot_poison_the_conversation():
@@ -70,6 +98,7 @@ async def test_arguments_sent_as_an_object_become_json():
         Raw(200, b'{"choices": [{"mess', {"Content-Length": 999, "Connection": "close"}),
         Raw(200, {"choices": []}),
         say("half", finish_reason="abort"),
+        say("half", finish_reason="insufficient_system_resource"),
     ],
 )
 async def test_a_passing_fault_is_tried_again(fault):
@@ -87,6 +116,7 @@ async def test_retries_end_at_the_deadline_as_an_infrastructure_error():
     [
         (error(401, "bad key"), "ModelKeyRefused"),
         (error(404, "The model `m` does not exist."), "UnknownModel"),
+        (say("", finish_reason="content_filter"), "ModelRequestRefused"),
         (error(400, "tools are not supported"), "ModelRequestRefused"),
         (error(429, "pay up", code="insufficient_quota"), "ModelRequestRefused"),
     ],

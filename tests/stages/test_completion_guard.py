@@ -70,6 +70,7 @@ SOLUTION = WithheldSolution(
         ("/tmp/scratch.py", FIX[1]),
         ("/usr/lib/python3/dist-packages/project/money.py", FIX[1]),
         ("/app/rounding.py", ""),
+        ("/app/origin.git/objects/ab/" + "c" * 38, ""),
         ("/opt/upstream/.git/objects/pack/a.pack", ""),
     ],
 )

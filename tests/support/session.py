@@ -41,11 +41,10 @@ def solve(asked):
     return say(f"Round {asked.item or 1} is done.")
 
 
-def write_tests(asked):
-    submit = call("SubmitAndRetire", retired_tests=["round1::test_shouts"]) if asked.item == "4" else call("Submit")
-    return in_order(call("Write", file_path="/tmp/verifier/test_task.py", content=HEAD + TESTS[asked.item]), submit)(
-        asked
-    )
+def write_tests(asked, retired=("round1::test_shouts",), solution=EXCLAIMING):
+    write = call("Write", file_path="/tmp/verifier/test_task.py", content=HEAD + TESTS[asked.item])
+    solve = call("Write", file_path="greet.sh", content=solution)
+    return in_order(write, solve, call("SubmitAndRetire", retired_tests=retired if asked.item == "4" else []))(asked)
 
 
 def script(**roles):

@@ -194,3 +194,18 @@ def test_eighteen_tests_are_allowed_and_nineteen_are_not():
 def test_a_fixture_is_no_test_and_a_byte_order_mark_changes_nothing():
     source = "\ufeff" + file_of("test_a") + "@pytest.fixture(scope='module')\ndef test_data():\n    return 1\n"
     assert rule_faults(Verifier(source=source.replace("\n", "\r\n"), new_tests=["test_a"])) == []
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "subprocess.run('curl -d url=https://example.com/a http://127.0.0.1:8000/shorten', shell=True)",
+        "try:\n    pass\nexcept OSError as trace:\n    print(trace.errno)",
+    ],
+)
+def test_an_address_as_data_and_a_local_name_break_no_rule(body):
+    assert faults(body) == []
+
+
+def test_a_loop_that_does_not_wait_is_no_excuse_for_the_clock():
+    assert "clock" in " ".join(faults("for line in 'ab':\n    assert line == str(datetime.date.today())"))

@@ -309,6 +309,6 @@ spec:
                   type: object
                 maxItems: 16
                 type: array
-                description: In mode MultiRound, each round so far. The fields above are then those of the last round that
+                description: In mode MultiRound, each round so far. The transcript, snapshot and report are of the last that
                   passed.
             type: object

@@ -5,6 +5,7 @@ the loop again on the same journal rebuilds the conversation and goes on from wh
 """
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -19,7 +20,8 @@ from terminal_universe.api.endings import Usage
 from terminal_universe.api.rollout import AgentLimits
 from terminal_universe.api.validation import explain
 from terminal_universe.config.models import Sampling
-from terminal_universe.models.protocol import ContextOverflow, Model, Reply, Request, ToolCall
+from terminal_universe.errors import SetupError
+from terminal_universe.models.protocol import ContextOverflow, Model, Reply, Request, ToolCall, Warn
 from terminal_universe.sandbox.protocol import SandboxBroken
 from terminal_universe.store.journal import Journal
 
@@ -77,7 +79,7 @@ class _Stop(Exception):
         self.detail = detail
 
 
-async def converse(agent: Agent, model: Model, journal: Journal, name: str) -> Conclusion:
+async def converse(agent: Agent, model: Model, journal: Journal, name: str, warn: Warn) -> Conclusion:
     tools = {tool.name: tool for tool in (*agent.tools, agent.submit) if tool}
 
     async def pin() -> Opening:
@@ -97,18 +99,28 @@ async def converse(agent: Agent, model: Model, journal: Journal, name: str) -> C
             tools=[tool.definition for tool in tools.values()],
         )
 
-    return await _Conversation(agent, tools, model, journal, name, await journal.step(Opening, pin)).run()
+    opening = await journal.step(Opening, pin)
+    if opening.model != model.name:
+        raise SetupError("ModelChanged", f"{opening.model} began this conversation, and its role is now {model.name}'s")
+    request = partial(Request, name, tools=opening.tools, sampling=opening.sampling, warn=warn)
+    return await _Conversation(agent, tools, model, journal, request, opening).run()
 
 
 class _Conversation:
     def __init__(
-        self, agent: Agent, tools: dict[str, AnyTool], model: Model, journal: Journal, name: str, opening: Opening
+        self,
+        agent: Agent,
+        tools: dict[str, AnyTool],
+        model: Model,
+        journal: Journal,
+        request: Callable[..., Request],
+        opening: Opening,
     ) -> None:
         self._agent = agent
         self._tools = tools
         self._model = model
         self._journal = journal
-        self._name = name
+        self._request = request
         self._opening = opening
         earlier = agent.earlier
         self._requests = [*(earlier.requests if earlier else []), opening.request]
@@ -150,14 +162,16 @@ class _Conversation:
         elif history.has_replies:
             await self._summarise()
         else:
-            raise _Stop("ContextLimit", f"the prompt alone does not fit the model's context: {turn.overflow}")
+            raise _Stop("ContextLimit", f"even the summary does not fit the model's context: {turn.overflow}")
 
     async def _ask(self, messages: list[Json], tokens: int) -> Turn:
         async def ask() -> Turn:
-            request = Request(self._name, messages, self._opening.tools, self._opening.sampling, tokens)
             try:
-                reply = await self._model.reply(request)
+                reply = await self._model.reply(self._request(messages, estimated_tokens=tokens))
             except ContextOverflow as overflow:
+                if not self._turns and not self._agent.earlier:  # the model has had no part in this
+                    message = f"the first prompt does not fit the context of {self._model.name}: {overflow}"
+                    raise SetupError("ContextTooSmall", message) from None
                 return Turn(overflow=str(overflow))
             if len({call.id for call in reply.tool_calls} - {""}) < len(reply.tool_calls):
                 for number, call in enumerate(reply.tool_calls):

@@ -78,13 +78,13 @@ def structural(schema: Json, shared: Json) -> Json:
         elif keyword == "title" or value is None or (keyword, value) == ("additionalProperties", False):
             continue
         elif keyword in KEPT | BOUNDS or keyword.startswith("x-kubernetes-"):
-            result[keyword] = _without_nulls(value)
+            result[keyword] = without_nulls(value)
         else:
             raise ValueError(f"a CRD cannot express {keyword}: {value!r}")
     return result
 
 
-def _without_nulls(value: Any) -> Any:
+def without_nulls(value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: _without_nulls(item) for key, item in value.items() if item is not None}
-    return [_without_nulls(item) for item in value] if isinstance(value, list) else value
+        return {key: without_nulls(item) for key, item in value.items() if item is not None}
+    return [without_nulls(item) for item in value] if isinstance(value, list) else value

@@ -132,6 +132,7 @@ class Solution(Document):
     """What a solver did."""
 
     transcript: Digest
+    model: str
     stop_reason: StopReason
     turns: int
     snapshot: Digest | None = None

@@ -70,6 +70,8 @@ class Condition(Schema):
 
 class Spec(Ruled):
     changeable: ClassVar[frozenset[str]] = frozenset({"retry"})
+    for_children: ClassVar[frozenset[str]] = frozenset()
+    """Fields that the resource's own stages never read, and that are therefore no part of its key."""
 
     retry: Annotated[int, Field(ge=0)] = 0
     """Raise it to try again whatever ended in an error, here or in a child. Finished work is kept."""
@@ -187,7 +189,9 @@ class Resource(Schema, Generic[SpecT, StatusT]):
 
     def key(self, inputs: list[str]) -> str:
         """Equal for identical work. Defaults are left out, so that a field added later changes no key."""
-        frozen = self.spec.model_dump(mode="json", exclude=set(self.spec.changeable), exclude_defaults=True)
+        frozen = self.spec.model_dump(
+            mode="json", exclude={*self.spec.changeable, *self.spec.for_children}, exclude_defaults=True
+        )
         return hashlib.sha256(json.dumps([self.ref, frozen, inputs], sort_keys=True).encode()).hexdigest()[:32]
 
     def manifest(self) -> dict[str, Any]:

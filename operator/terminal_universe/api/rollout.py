@@ -51,8 +51,6 @@ class Round(Schema):
 
 
 class RolloutStatus(Status):
-    pinned: ClassVar = ("model",)
-
     task: Digest | None = None
     """The stored task."""
     model: Word | None = None
@@ -74,12 +72,12 @@ class RolloutStatus(Status):
     report: Digest | None = None
     """The stored outcome of each test."""
     rounds: Annotated[list[Round], Field(max_length=16)] | None = None
-    """In mode MultiRound, each round so far. The fields above are then those of the last round that passed."""
+    """In mode MultiRound, each round so far. The transcript, snapshot and report are of the last that passed."""
 
     @property
-    def first_snapshot(self) -> str | None:
-        """What the task's own verifier is about."""
-        return self.rounds[0].snapshot if self.rounds else self.snapshot
+    def verified_task(self) -> str | None:
+        """The stored task that `snapshot` was held to: in a session, that of the last round that passed."""
+        return next((each.task for each in reversed(self.rounds or []) if each.outcome == "Passed"), self.task)
 
 
 class Rollout(Resource[RolloutSpec, RolloutStatus]):

@@ -34,6 +34,8 @@ class GivenVerifier(Schema):
     """One self-contained pytest file. It is held to the same rules and red check as a written one."""
     preserved_tests: Annotated[list[TestName], Field(max_length=18)] = []
     """The tests that pass on the initial workspace. All others must fail there."""
+    timeout_seconds: Annotated[int, Field(ge=1, le=14_400)] = 600
+    """For the whole file."""
 
 
 class Audit(Schema):
@@ -105,6 +107,7 @@ class Pairing(Schema):
 
 
 class SynthesisTaskSpec(TaskPlan, Spec):
+    for_children: ClassVar = frozenset({"rollouts"})
     rules: ClassVar = (
         *TaskPlan.rules,
         exactly_one("environment", "pairing"),

@@ -15,8 +15,12 @@ OPERATOR = {"labelSelector": "app.kubernetes.io/name=terminal-universe", "fieldS
 
 
 @asynccontextmanager
-async def operator_store(kube: Kube, namespace: str) -> AsyncIterator[RemoteStore]:
-    pod = (await _find_operator(kube, namespace))["metadata"]
+async def operator_store(kube: Kube, namespace: str, *, must_watch: bool = False) -> AsyncIterator[RemoteStore]:
+    operator = await _find_operator(kube, namespace)
+    pod, options = operator["metadata"], operator["spec"]["containers"][0]["args"]
+    watched = [option.removeprefix("--namespace=") for option in options if option.startswith("--namespace=")]
+    if must_watch and namespace not in watched:
+        raise SetupError("NoOperator", f"no operator watches the namespace {namespace}: try -n {' or '.join(watched)}")
     async with (
         forward(kube, pod["namespace"], pod["name"], STORE_PORT) as socket,
         aiohttp.ClientSession(connector=aiohttp.UnixConnector(socket)) as session,

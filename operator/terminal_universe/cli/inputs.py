@@ -35,6 +35,7 @@ def template(arguments: Namespace) -> EnvironmentSpec:
         "seedFilter": {"minFiles": arguments.min_files, "minLines": arguments.min_lines},
     }
     try:
+        RolloutPlan(attempts=arguments.attempts)  # some modes make their task later
         return EnvironmentSpec.model_validate({"source": PLACEHOLDER, "tasks": tasks} | options)
     except ValidationError as error:
         raise SetupError("InvalidOptions", explain(error)) from error

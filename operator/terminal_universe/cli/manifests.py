@@ -7,6 +7,7 @@ from typing import Any
 import yaml
 from pydantic import ValidationError
 
+from terminal_universe.api.crds import without_nulls
 from terminal_universe.api.kinds import KINDS
 from terminal_universe.api.resource import GROUP, AnyResource
 from terminal_universe.api.validation import explain
@@ -24,13 +25,13 @@ def read_manifest(path: Path, namespace: str) -> Iterator[AnyResource | Rejectio
             return
         with path.open("rb") as file:
             for document in yaml.load_all(file, yaml.CSafeLoader):
-                is_list = isinstance(document, dict) and document.get("kind") == "List"
-                for item in document.get("items") or [] if is_list else [document]:
+                is_list = isinstance(document, dict) and isinstance(document.get("items"), list)
+                for item in document["items"] if is_list else [document]:
                     if isinstance(item, dict) and str(item.get("apiVersion")).startswith(GROUP):
                         yield _resource(item, namespace)
     except OSError as error:
         yield Rejection("Unreadable", str(error.strerror))
-    except yaml.YAMLError as error:
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
         yield Rejection("InvalidManifest", f"not valid YAML: {error}")
 
 
@@ -39,7 +40,7 @@ def _resource(document: dict[str, Any], namespace: str) -> AnyResource | Rejecti
     if not kind:
         return Rejection("InvalidManifest", f"there is no kind {document.get('kind')}. There are: {', '.join(KINDS)}")
     try:
-        resource = kind.model_validate(document | {"status": {}}, by_name=False, strict=True)
+        resource = kind.model_validate(without_nulls(document) | {"status": {}}, by_name=False, strict=True)
     except ValidationError as error:
         return Rejection("InvalidManifest", f"not a valid {kind.__name__}: {explain(error)}")
     if "namespace" not in resource.metadata.model_fields_set:

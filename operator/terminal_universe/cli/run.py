@@ -47,6 +47,7 @@ async def _run(arguments: Namespace) -> int:
     settings, progress = _settings(arguments), Progress()
     store = FolderStore(arguments.out / STORE_FOLDER)
     with _only_run_in(arguments.out):
+        await _keep_playback_apart(store, arguments)
         async with _models(settings, arguments, progress) as models, open_services(settings, store, models) as services:
             progress.say(f"Commands run in {services.launcher.description}.")
             run = _LocalRun(services, progress)
@@ -72,6 +73,15 @@ def _settings(arguments: Namespace) -> Settings:
     if arguments.playback:
         settings.models, settings.roles = {Playback.name: ModelSettings()}, Roles()
     return settings
+
+
+async def _keep_playback_apart(store: FolderStore, arguments: Namespace) -> None:
+    """Finished work is never done again, so recorded replies would pass for a model's."""
+    origin = b"playback" if arguments.playback else b"models"
+    if (first := await store.create("replies-from", origin)) != origin:
+        raise SetupError(
+            "CannotWrite", f"{arguments.out} holds a run with replies from {first.decode()}: choose another --out"
+        )
 
 
 @contextmanager

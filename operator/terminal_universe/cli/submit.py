@@ -40,7 +40,7 @@ async def _submit(arguments: Namespace) -> int:
             except SetupError as error:
                 progress.refused(str(resource.ref), error.message)
 
-        async with operator_store(kube, namespace) as store:
+        async with operator_store(kube, namespace, must_watch=True) as store:
             resources, locations = sort_inputs(arguments.paths, namespace, progress)
             for resource in resources:
                 await create(resource)

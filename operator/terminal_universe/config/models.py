@@ -22,7 +22,7 @@ class Sampling(Schema):
 
 class ModelSettings(Sampling):
     base_url: str = ""
-    """An OpenAI-compatible endpoint, ending in /v1. Empty means OpenAI's own."""
+    """Ends in /v1. Empty means OpenAI's own, or with OPENAI_API_KEY, OPENAI_BASE_URL."""
     model: str = ""
     """The name that the endpoint knows. Empty means this entry's name."""
     api_key_env: str = "OPENAI_API_KEY"

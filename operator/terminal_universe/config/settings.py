@@ -82,11 +82,13 @@ class Settings(Schema):
 def load_settings(path: Path | None) -> Settings:
     """The file's settings. If it names no model, the OPENAI_* variables give one for every role."""
     try:
-        settings = Settings.model_validate((yaml.safe_load(path.read_bytes()) if path else None) or {})
-    except (OSError, yaml.YAMLError) as error:
-        raise SetupError("InvalidSettings", f"{path}: {error}") from error
+        # From a file, PyYAML's errors give a line's number and not its text, which may hold a password.
+        with (path or Path(os.devnull)).open("rb") as file:
+            settings = Settings.model_validate(yaml.safe_load(file) or {})
     except ValidationError as error:
         raise SetupError("InvalidSettings", f"{path}: {explain(error)}") from error
-    if not settings.models and (name := os.environ.get("OPENAI_MODEL")):
-        settings.models = {name: ModelSettings(base_url=os.environ.get("OPENAI_BASE_URL", ""))}
+    except (OSError, ValueError, yaml.YAMLError) as error:
+        raise SetupError("InvalidSettings", f"{path}: {error}") from error
+    if not settings.models and (name := os.environ.get("OPENAI_MODEL", "").strip()):
+        settings.models = {name: ModelSettings()}
     return settings

@@ -126,24 +126,27 @@ class Engine:
     async def _drive(self, entry: _Entry) -> None:
         resource = entry.job.resource
         try:
-            await self._end(entry.job, await _reconcile(entry.job))
+            await self._end(entry.job, await _guarded(entry.job, RECONCILERS[resource.kind](entry.job)))
         except Gone:
             self.forget(resource.ref, resource.metadata.uid)
             return
-        except UniverseError as error:
-            log.error("%s: its ending could not be written: %s", resource.ref, error)
+        except Exception:  # whoever waits for it must still be let go
+            log.exception("%s: its ending could not be written", resource.ref)
         entry.settled.set()
 
     async def _end(self, job: Job[Any], ending: Ending) -> None:
         """The record comes before the status, so that whoever sees Finished can export."""
         resource = job.resource
         await job.remove_sandboxes()
-        resource.status.end(ending)
-        try:
+
+        async def record() -> Ending:
+            resource.status.end(ending)
             if resource.status.key:
                 await self.ledger.write(resource)
-        except UniverseError as error:
-            resource.status.end(ending := Ending.of(error))
+            return ending
+
+        ending = await _guarded(job, record())
+        resource.status.end(ending)
         await job.publish()
         log.info("%s: %s: %s %s", resource.ref, ending.outcome, ending.reason, ending.message)
         warning = ending.outcome in ("Rejected", "Errored")
@@ -151,9 +154,9 @@ class Engine:
             await self._around.objects.announce(resource, ending.reason, ending.message, warning=warning)
 
 
-async def _reconcile(job: Job[Any]) -> Ending:
+async def _guarded(job: Job[Any], work: Awaitable[Ending]) -> Ending:
     try:
-        return await RECONCILERS[job.resource.kind](job)
+        return await work
     except Ended as ended:
         return ended.ending
     except UniverseError as error:

@@ -7,7 +7,7 @@ returns it at once, and a child that exists is waited for, so running again cost
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Generic, Protocol, TypeVar, cast
@@ -83,16 +83,18 @@ class Job(Generic[R]):
         self._around = around
         self._stages: set[Stage] = set()
 
-    async def input(self, given: str | None, kind: type[Other], name: str, made: Callable[[Other], str | None]) -> str:
+    async def input(
+        self, given: str | None, kind: type[Other], name: str, made: Callable[[Other], str | None], part: str = ""
+    ) -> str:
         """The digest that the spec gives, or else what the resource that it names has made, pinned at first sight."""
         if given:
             return given
-        status = self.resource.status
+        status, what = self.resource.status, f"{kind.__name__}.{part}" if part else kind.__name__
         pinned: list[Input] = status.inputs or []
-        if found := next((entry.digest for entry in pinned if (entry.kind, entry.name) == (kind.__name__, name)), None):
+        if found := next((entry.digest for entry in pinned if (entry.kind, entry.name) == (what, name)), None):
             return found
         found = await self._wait_for(Ref(kind.__name__, self.resource.metadata.namespace, name), made)
-        status.inputs = [*pinned, Input(kind=kind.__name__, name=name, digest=found)]
+        status.inputs = [*pinned, Input(kind=what, name=name, digest=found)]
         return found
 
     async def begin(self) -> None:
@@ -137,13 +139,22 @@ class Job(Generic[R]):
             else:
                 await self.report("Waiting", message)
 
-    async def stage(self, name: str, work: Work, item: object = "") -> StageRecord:
-        """The stage's record, whatever its ending."""
+    async def stage(
+        self, name: str, work: Work, item: object = "", about: Mapping[str, str] | None = None
+    ) -> StageRecord:
+        """The stage's record, whatever its ending.
+
+        Work that is only `about` some inputs, given by name and digest, stands when the resource's others change.
+        """
         resource = self.resource
-        stage = Stage(self.services, Owner(*resource.ref, resource.metadata.uid), resource.status.key, name, str(item))
+        key = resource.key(list(about.values())) if about else resource.status.key
+        stage = Stage(
+            self.services, Owner(*resource.ref, resource.metadata.uid), key, name, str(item), about or (), self.warn
+        )
         self._stages.add(stage)
-        record = await self._around.ledger.find_stage(resource.status.key, stage.label)
+        record = await self._around.ledger.find_stage(key, stage.label)
         if not record or not record.ending.final:
+            stage.after_error = record is not None
             record = await self._run(stage, work)
         stage.sandboxes.update(record.sandboxes)
         await self._clear(stage)
@@ -183,7 +194,7 @@ class Job(Generic[R]):
             usage=stage.usage,
             sandboxes=sorted(stage.sandboxes),
         )
-        await self._around.ledger.write_stage(status.key, stage.label, record)
+        await self._around.ledger.write_stage(stage.key, stage.label, record)
         return record
 
     async def remove_sandboxes(self) -> None:

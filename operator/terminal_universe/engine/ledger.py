@@ -78,4 +78,4 @@ def _redacted(value: Any, field: str = "") -> Any:
         return {key: _redacted(item, key) for key, item in value.items()}
     if isinstance(value, list):
         return [_redacted(item) for item in value]
-    return redact(value) if field in FREE_TEXT else value
+    return "[not kept: it holds a secret]" if field in FREE_TEXT and redact(value) != value else value

@@ -1,6 +1,7 @@
 """A SynthesisTask with `pairing`: profile Environments, find pairs, and make one child task for each."""
 
 import asyncio
+import hashlib
 from functools import partial
 
 from terminal_universe.api.base import Digest, Document
@@ -14,21 +15,28 @@ from terminal_universe.errors import SetupError
 from terminal_universe.stages.neighbours import candidate_pairs
 from terminal_universe.stages.pair import Edge, Profile, judge_direction, profile
 
+SUFFIX_LENGTH = 36
+
 
 class Pool(Document):
     workspaces: dict[str, Digest]
     """By their Environments' names."""
 
 
+class Pairs(Document):
+    workspaces: list[tuple[Digest, Digest]] = []
+    """Each target with its reference."""
+
+
 async def reconcile(job: Job[SynthesisTask], pairing: Pairing) -> Ending:
     spec, status = job.resource.spec, job.resource.status
     workspaces = await _pool(job, pairing)
     await job.begin()
-    profiles = await _profiles(job, workspaces)
+    pairs = await _pairs(job, workspaces, pairing.neighbours)
     plan = {field: getattr(spec, field) for field in TaskPlan.model_fields if field != "reference"}
     children = [
         SynthesisTask(
-            metadata=job.child_metadata(f"pair{number}"),
+            metadata=job.child_metadata(_suffix(target)),
             spec=SynthesisTaskSpec(
                 **plan,
                 environment=target,
@@ -37,7 +45,7 @@ async def reconcile(job: Job[SynthesisTask], pairing: Pairing) -> Ending:
                 reference_digest=workspaces[reference],
             ),
         )
-        for number, (target, reference) in enumerate(await _match(job, profiles, pairing.neighbours), 1)
+        for target, reference in pairs
     ]
     status.pairs = len(children)
     await job.report("RunningTasks")
@@ -71,18 +79,41 @@ def _outputs(records: list[StageRecord]) -> list[str | None]:
     return [record.output for record in records]
 
 
+def _suffix(target: str) -> str:
+    return target if len(target) <= SUFFIX_LENGTH else hashlib.sha256(target.encode()).hexdigest()[:SUFFIX_LENGTH]
+
+
+async def _pairs(job: Job[SynthesisTask], workspaces: dict[str, str], neighbours: int) -> list[tuple[str, str]]:
+    """Pairs that an earlier, smaller pool gave still stand, so that no workspace comes to join two."""
+    path, names = f"pairs/{job.resource.key([])}.json", {digest: name for name, digest in workspaces.items()}
+    known = (await job.store.find(Pairs, path) or Pairs()).workspaces
+    taken = {digest for pair in known for digest in pair}
+    free = {name: digest for name, digest in workspaces.items() if digest not in taken}
+    found = await _match(job, free, await _profiles(job, free), neighbours)
+    known += [(free[target], free[reference]) for target, reference in found]
+    await job.store.put(path, Pairs(workspaces=known).model_dump_json().encode())
+    return [(names[target], names[reference]) for target, reference in known if target in names and reference in names]
+
+
 async def _profiles(job: Job[SynthesisTask], workspaces: dict[str, str]) -> dict[str, Profile]:
     stages = (
-        job.stage("profile", partial(profile, workspace_digest=digest), number)
-        for number, digest in enumerate(workspaces.values(), 1)
+        job.stage("profile", partial(profile, workspace_digest=digest), about={name: digest})
+        for name, digest in workspaces.items()
     )
     outputs = zip(workspaces, _outputs(await asyncio.gather(*stages)), strict=True)
     return {name: await job.store.load(Profile, output) for name, output in outputs if output}
 
 
-async def _match(job: Job[SynthesisTask], by_name: dict[str, Profile], neighbours: int) -> list[tuple[str, str]]:
+async def _match(
+    job: Job[SynthesisTask], workspaces: dict[str, str], by_name: dict[str, Profile], neighbours: int
+) -> list[tuple[str, str]]:
     """Targets and their references. The candidates of one wave share no workspace, so each joins one pair."""
     names, profiles = list(by_name), list(by_name.values())
+
+    async def judge(a: int, b: int) -> StageRecord:
+        work = partial(judge_direction, first=profiles[a], second=profiles[b])
+        return await job.stage("direction", work, about={name: workspaces[name] for name in (names[a], names[b])})
+
     languages, texts = [each.language for each in profiles], [each.text for each in profiles]
     candidates = await job.services.workers.run(candidate_pairs, languages, texts, neighbours)
     pairs, paired = [], set[int]()
@@ -94,11 +125,8 @@ async def _match(job: Job[SynthesisTask], by_name: dict[str, Profile], neighbour
                 busy.update(candidate)
             else:
                 later.append(candidate)
-        stages = (
-            job.stage("direction", partial(judge_direction, first=profiles[a], second=profiles[b]), f"{a + 1}-{b + 1}")
-            for a, b in wave
-        )
-        for (a, b), output in zip(wave, _outputs(await asyncio.gather(*stages)), strict=True):
+        judged = await asyncio.gather(*(judge(a, b) for a, b in wave))
+        for (a, b), output in zip(wave, _outputs(judged), strict=True):
             if output:
                 edge = await job.store.load(Edge, output)
                 pairs.append((names[b], names[a]) if edge.reference_is_first else (names[a], names[b]))

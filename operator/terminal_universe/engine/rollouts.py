@@ -10,7 +10,7 @@ from terminal_universe.api.synthesis_task import SynthesisTask
 from terminal_universe.api.verification import VerificationSpec, VerificationStatus
 from terminal_universe.api.verifier import TestReport
 from terminal_universe.engine.job import Ended, Job
-from terminal_universe.engine.verifications import require_red, verify
+from terminal_universe.engine.verifications import require, require_red, verify
 from terminal_universe.stages.author import write_verifier
 from terminal_universe.stages.follow_up import draw_style, follow_up
 from terminal_universe.stages.solve import solve
@@ -35,19 +35,37 @@ async def reconcile(job: Job[Rollout]) -> Ending:
     task = await job.store.load(Task, digest)
     status.task, status.mode = digest, task.mode
     # It becomes a metric's label, so it must be one that we know.
-    status.model = status.model or job.services.model(spec.model or job.settings.teachers()[0]).name
+    status.model = next((name for name in _candidates(job) if name in job.services.models), None)
     status.turns, status.prompt_tokens, status.completion_tokens = 0, 0, 0
     first = await _play(job, digest, 1, None)
     _keep(job, first)
-    return await _session(job, first) if task.follow_ups else first.ending
+    ending = await _session(job, first) if task.follow_ups else first.ending
+    # A task audits only its own rollouts, and only their first round.
+    if (
+        ending.outcome == "Passed"
+        and task.repeats > 1
+        and (task.follow_ups or not job.resource.metadata.owner_references)
+    ):
+        await job.report("VerifyingAgain")
+        again = VerificationSpec(
+            task=spec.task, task_digest=status.verified_task, snapshot=status.snapshot, runs=task.repeats
+        )
+        await require(job, "again", again, "VerifierFlaky")
+    return ending
+
+
+def _candidates(job: Job[Rollout]) -> list[str | None]:
+    spec, status = job.resource.spec, job.resource.status
+    return [spec.model] if spec.model else [status.model, *(job.settings.teachers() if job.settings.models else [])]
 
 
 async def _play(job: Job[Rollout], digest: str, number: int, earlier: Transcript | None) -> _Played:
     spec, status = job.resource.spec, job.resource.status
     task = await job.store.load(Task, digest)
-    work = partial(solve, task=task, model_name=status.model or "", limits=spec.limits, earlier=earlier)
+    work = partial(solve, task=task, model_name=status.model or spec.model or "", limits=spec.limits, earlier=earlier)
     solved = await job.stage("solve", work, number if number > 1 else "")
     solution = await job.store.load(Solution, solved.output) if solved.output else None
+    status.model = solution.model if solution else status.model
     status.turns = (status.turns or 0) + (solution.turns if solution else 0)
     status.prompt_tokens = (status.prompt_tokens or 0) + solved.usage.prompt_tokens
     status.completion_tokens = (status.completion_tokens or 0) + solved.usage.completion_tokens
@@ -98,8 +116,12 @@ async def _session(job: Job[Rollout], played: _Played) -> Ending:
     )
     if passed >= ROUNDS_TO_KEEP:
         return Ending(outcome="Passed", reason="RoundsPassed", message=one_line(message))
-    # With no second round, the solver had no chance to fail.
-    return Ending(outcome="Failed" if len(rounds) > 1 else "Rejected", reason="TooFewRounds", message=one_line(message))
+    # The solver has not failed unless it had a second round, and every chance to repair it.
+    return Ending(
+        outcome="Failed" if len(rounds) > 1 and not cut_short else "Rejected",
+        reason="TooFewRounds",
+        message=one_line(message),
+    )
 
 
 async def _next_round(job: Job[Rollout], last: _Played, style: Style, number: int) -> _Played | None:
@@ -116,9 +138,7 @@ async def _next_round(job: Job[Rollout], last: _Played, style: Style, number: in
         return None
     if style != "Fix":
         task = await job.store.load(Task, digest)
-        digest = await job.output(
-            "verifier", partial(write_verifier, task=task, may_retire=style == "Override"), number
-        )
+        digest = await job.output("verifier", partial(write_verifier, task=task), number)
         await require_red(job, f"red{number}", job.resource.spec.task, digest, task.repeats)
     return await _play(job, digest, number, transcript)
 

@@ -30,7 +30,7 @@ async def reconcile(job: Job[SynthesisTask]) -> Ending:
     reference = await _workspace(job, spec.reference_digest, spec.reference) if spec.reference else None
     await job.begin()
     if spec.rollouts.attempts:
-        status.teachers = status.teachers or spec.rollouts.models or job.settings.teachers()
+        status.teachers = spec.rollouts.models or _known(job, status.teachers) or job.settings.teachers()
 
     if spec.mode == "Recovered":
         digest = await _recover(job, workspace)
@@ -52,6 +52,11 @@ async def reconcile(job: Job[SynthesisTask]) -> Ending:
     stop_on_error(rollouts)
     done = f"{status.passed} passed" if spec.verify else f"{status.unverified} finished, unverified"
     return Ending(outcome="Completed", reason="RolloutsFinished", message=f"of {len(rollouts)} rollouts, {done}")
+
+
+def _known(job: Job[SynthesisTask], names: list[str] | None) -> list[str] | None:
+    """A teacher that the settings no longer have was a mistake, or is gone."""
+    return names if names and job.services.models.keys() >= set(names) else None
 
 
 async def _workspace(job: Job[SynthesisTask], digest: str | None, name: str) -> Workspace:
@@ -93,11 +98,14 @@ async def _add_verifier(job: Job[SynthesisTask], digest: str) -> str:
 async def _roll_out(job: Job[SynthesisTask]) -> list[Rollout]:
     task, plan, status = job.resource, job.resource.spec.rollouts, job.resource.status
     await job.report("RollingOut")
+    # A child's spec is frozen, so the only teacher is left unnamed: a mended setting then reaches it.
+    teachers = status.teachers or []
+    named: list[str | None] = [*teachers] if plan.models or len(teachers) != 1 else [None]
     specs = [
         RolloutSpec(
             task=task.metadata.name, task_digest=status.task, model=model, scaffold=plan.scaffold, limits=plan.limits
         )
-        for model in status.teachers or []
+        for model in named
         for _ in range(plan.attempts)
     ]
     children = (Rollout(metadata=job.child_metadata(str(number)), spec=spec) for number, spec in enumerate(specs, 1))
@@ -112,8 +120,8 @@ async def _roll_out(job: Job[SynthesisTask]) -> list[Rollout]:
 
 def _solution_of(rollout: Rollout) -> str | None:
     status = rollout.status
-    outcome = status.rounds[0].outcome if status.rounds else status.outcome
-    return status.first_snapshot if outcome == "Passed" else None
+    first = status.rounds[0] if status.rounds else status
+    return first.snapshot if first.outcome == "Passed" else None
 
 
 def _passing(job: Job[SynthesisTask], digest: str, snapshot: str, runs: int = 1) -> VerificationSpec:

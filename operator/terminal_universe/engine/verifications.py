@@ -1,5 +1,7 @@
 """A Verification: one run of a verifier."""
 
+from functools import partial
+
 from terminal_universe.api.documents import Task
 from terminal_universe.api.endings import Ending
 from terminal_universe.api.rollout import Rollout
@@ -12,23 +14,27 @@ from terminal_universe.stages.check import check
 
 async def reconcile(job: Job[Verification]) -> Ending:
     spec, status = job.resource.spec, job.resource.status
-    task = await job.store.load(
-        Task, await job.input(spec.task_digest, SynthesisTask, spec.task, lambda it: it.status.task)
-    )
-    snapshot = spec.snapshot or task.workspace.snapshot
+    digest = await job.input(spec.task_digest, SynthesisTask, spec.task, lambda it: it.status.task)
+    snapshot = spec.snapshot
     if spec.rollout:
-        snapshot = await job.input(
-            None, Rollout, spec.rollout, lambda it: it.status.first_snapshot if it.status.outcome else None
-        )
+        snapshot = await job.input(None, Rollout, spec.rollout, lambda it: it.status.outcome and it.status.snapshot)
+        digest = await job.input(None, Rollout, spec.rollout, partial(_tests_for, digest), part="task")
+    task = await job.store.load(Task, digest)
+    left = snapshot or task.workspace.snapshot
     await job.begin()
     red = spec.expect == "Red"
     name = "red-check" if red else "verify" if spec.runs == 1 else "repeat"
-    checked = await job.stage(name, lambda stage: check(stage, task, snapshot, red=red, runs=spec.runs))
+    checked = await job.stage(name, lambda stage: check(stage, task, left, red=red, runs=spec.runs))
     if checked.output:
         tests = (await job.store.load(TestReport, checked.output)).tests.values()
         status.report, status.tests = checked.output, len(tests)
         status.tests_passed = sum(test.outcome == "passed" for test in tests)
     return checked.ending
+
+
+def _tests_for(named: str, rollout: Rollout) -> str | None:
+    """A session's later rounds have tests of their own, and may have retired some of the task's."""
+    return rollout.status.verified_task if rollout.status.task == named else named
 
 
 async def verify(job: Job[Other], suffix: str, spec: VerificationSpec) -> Verification:

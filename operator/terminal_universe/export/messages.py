@@ -32,7 +32,7 @@ async def write_messages(store: Store, selected: list[Selected], path: Path) -> 
 async def _records(store: Store, selected: Selected) -> AsyncIterator[Json]:
     rollout, status = selected.rollout, selected.rollout.status
     rounds = status.rounds or []
-    task = await store.load(Task, status.task or "")
+    task = await store.load(Task, status.verified_task or "")
     transcript = await store.load(Transcript, status.transcript or "")
     for number, segment in enumerate(transcript.segments, 1):
         yield {

@@ -1,7 +1,6 @@
 """A model behind an OpenAI-compatible endpoint."""
 
 import asyncio
-import logging
 import os
 import random
 import time
@@ -17,8 +16,8 @@ from terminal_universe.errors import InfrastructureError, SetupError
 from terminal_universe.models import wire
 from terminal_universe.models.protocol import ContextOverflow, Reply, Request
 
-log = logging.getLogger(__name__)
-
+OPENAI_URL = "https://api.openai.com/v1"
+PATIENT_SECONDS = 10
 FIRST_PAUSE_SECONDS = 0.25
 LONGEST_PAUSE_SECONDS = 30
 CONNECT_SECONDS = 10
@@ -54,6 +53,16 @@ class _ReplyLimitRefused(Exception):
     pass
 
 
+def _base_url(name: str, settings: ModelSettings) -> httpx2.URL:
+    """OPENAI_BASE_URL goes with OPENAI_API_KEY. Left to itself, the SDK would send any other key there too."""
+    paired = os.environ.get("OPENAI_BASE_URL", "") if settings.api_key_env == "OPENAI_API_KEY" else ""
+    with suppress(httpx2.InvalidURL):
+        url = httpx2.URL((settings.base_url or paired).strip() or OPENAI_URL)
+        if url.scheme in ("http", "https") and url.host:
+            return url
+    raise SetupError("InvalidSettings", f"the base URL of {name} is not like http://HOST:PORT/v1")
+
+
 class EndpointModel:
     def __init__(self, name: str, settings: ModelSettings, limiter: Limiter) -> None:
         self.name = name
@@ -64,7 +73,7 @@ class EndpointModel:
         if not self._key.isascii() or not self._key.isprintable():
             raise SetupError("ModelKeyRefused", f"${settings.api_key_env} holds characters that no key has")
         self._client = openai.AsyncOpenAI(
-            base_url=settings.base_url or None,
+            base_url=_base_url(name, settings),
             api_key=self._key or "none",  # the SDK wants one even where the server does not
             max_retries=0,
             timeout=httpx2.Timeout(settings.request_timeout_seconds, connect=CONNECT_SECONDS),
@@ -95,26 +104,28 @@ class EndpointModel:
         body: Json = {"model": self._settings.model or self.name, "messages": request.messages}
         body |= {key: value for key, value in options.items() if value is not None} | sampling.extra_body
         try:
-            return await self._persist(request.conversation, body)
+            return await self._persist(request, body)
         except _ReplyLimitRefused:
             # The server has less room than we were told. Left to itself, it uses what it has.
             del body["max_completion_tokens"]
-            return await self._persist(request.conversation, body)
+            return await self._persist(request, body)
 
-    async def _persist(self, conversation: str, body: Json) -> Reply:
-        pause, deadline = FIRST_PAUSE_SECONDS, None
+    async def _persist(self, request: Request, body: Json) -> Reply:
+        pause, since, told = FIRST_PAUSE_SECONDS, None, False
         while True:
             try:
-                return await self._send(conversation, body)
+                return await self._send(request.conversation, body)
             except _TryAgain as fault:
                 metrics.MODEL_REQUESTS.labels(self.name, "retried").inc()
-                if deadline is None:
-                    deadline = time.monotonic() + self._settings.retry_seconds
-                    log.warning(
-                        "%s: %s; trying again for up to %d s", conversation, fault, self._settings.retry_seconds
-                    )
+                since = since or time.monotonic()
+                deadline = since + self._settings.retry_seconds
                 if time.monotonic() >= deadline:
                     raise InfrastructureError("ModelUnavailable", str(fault)) from None
+                if not told and time.monotonic() > since + PATIENT_SECONDS:
+                    told = True
+                    await request.warn(
+                        "ModelUnavailable", f"{fault}; trying for up to {self._settings.retry_seconds} s"
+                    )
                 if fault.busy_seconds is not None:
                     self._limiter.pause(min(fault.busy_seconds or pause, deadline - time.monotonic()))
                 await asyncio.sleep(pause * random.uniform(0.5, 1))
@@ -135,7 +146,11 @@ class EndpointModel:
             reply = wire.parse_reply(response.content)
         except openai.APIStatusError as error:
             raise self._interpret(error, body) from None
-        except (openai.APIConnectionError, ValueError) as error:
+        except ValueError as error:
+            raise _TryAgain(
+                f"{self._address} answered oddly ({error}): {self._without_key(response.text)[:300]}"
+            ) from None
+        except openai.APIConnectionError as error:
             raise _TryAgain(f"{self._address} gave no usable answer: {self._cause(error)}") from None
         finally:
             self._limiter.release()

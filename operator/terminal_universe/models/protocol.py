@@ -1,5 +1,6 @@
 """What the agent loop asks of a model."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -7,6 +8,9 @@ from terminal_universe.api.base import Document, Schema
 from terminal_universe.api.documents import Json
 from terminal_universe.api.endings import Usage
 from terminal_universe.config.models import Sampling
+
+Warn = Callable[[str, str], Awaitable[None]]
+"""Tells a person a reason and a message, while the work goes on."""
 
 
 class ContextOverflow(Exception):
@@ -21,6 +25,7 @@ class Request:
     tools: list[Json]
     sampling: Sampling
     estimated_tokens: int
+    warn: Warn
 
 
 class ToolCall(Schema):

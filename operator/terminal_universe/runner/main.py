@@ -13,7 +13,7 @@ import sys
 from pathlib import Path
 
 
-def main(*, key: str, root: str, workspace: str, source: str, timeout_seconds: int) -> None:
+def main(*, key: str, root: str, workspace: str, source: str, timeout_seconds: int, silent: bool) -> None:
     # Imports wait for their turn: OpenSSL must load after this change, and pytest while the restore runs.
     environment = _first_environment()
     os.environ.clear()
@@ -38,6 +38,8 @@ def main(*, key: str, root: str, workspace: str, source: str, timeout_seconds: i
         gc.freeze()
         gc.enable()
         stop_waiting_for_daemons()
+        if silent:
+            silence_subprocesses()
         guard.install()
         channel.wait()
         has_entered = True
@@ -56,6 +58,7 @@ def main(*, key: str, root: str, workspace: str, source: str, timeout_seconds: i
         from terminal_universe.runner.guard import Guard
         from terminal_universe.runner.pipes import stop_waiting_for_daemons
         from terminal_universe.runner.session import Session
+        from terminal_universe.runner.silence import silence_subprocesses
 
         guard = Guard(workspace, extensions.paths.values())
         problem = Session(source, channel, watchdog, enter_workspace).run()

@@ -4,7 +4,7 @@ import functools
 from importlib import resources
 
 _PACKAGE = "terminal_universe.runner"
-_SENT = ("channel", "guard", "main", "pipes", "seal", "session", "watchdog")
+_SENT = ("channel", "guard", "main", "pipes", "seal", "session", "silence", "watchdog")
 
 BOOTSTRAP = """
 import json, os, sys

@@ -110,8 +110,18 @@ class LocalLauncher(BaseLauncher):
 
     async def _create(self, spec: SandboxSpec) -> Transport:
         await self._destroy(key_of(spec))
-        running = self._running[key_of(spec)] = await self._launch(spec)
-        return running.transport
+
+        async def launch() -> Transport:
+            running = self._running[key_of(spec)] = await self._launch(spec)
+            return running.transport
+
+        launching = asyncio.ensure_future(launch())
+        try:
+            return await asyncio.shield(launching)
+        except asyncio.CancelledError:  # a launch that is cut short can leave a process that nothing will end
+            await asyncio.gather(launching, return_exceptions=True)
+            await self._destroy(key_of(spec))
+            raise
 
     async def _find(self, spec: SandboxSpec, identity: str) -> Transport:
         running = self._running.get(key_of(spec))

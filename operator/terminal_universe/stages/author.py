@@ -1,7 +1,5 @@
 """An agent writes a task's verifier. It sees the task and the initial workspace, and never a solution."""
 
-import ast
-
 from pydantic import Field
 
 from terminal_universe.agent.file_tools import read_text
@@ -11,10 +9,11 @@ from terminal_universe.agent.tools import Arguments, Tool, ToolError, shorten
 from terminal_universe.agent.toolsets import working_tools
 from terminal_universe.api.documents import EarlierTests, Task
 from terminal_universe.api.synthesis_task import GivenVerifier
-from terminal_universe.api.verifier import TestReport, Verifier
+from terminal_universe.api.verifier import Verifier
 from terminal_universe.errors import Rejection
-from terminal_universe.redaction.text import redact
-from terminal_universe.stages.check import run_afresh
+from terminal_universe.stages.check import gullibility_faults, run_afresh, run_files
+from terminal_universe.stages.prepare import refuse_secrets
+from terminal_universe.stages.retire import prefixed, retirement_faults, without
 from terminal_universe.stages.stage import REFERENCE, TARGET, Result, Stage, answer_of
 from terminal_universe.stages.verifier_rules import MAX_TESTS, defined_tests, rule_faults
 from terminal_universe.stages.verify import red_check_faults
@@ -46,26 +45,29 @@ class SubmitAndRetire(Submit):
 
 
 async def take_verifier(stage: Stage, task: Task, given: GivenVerifier) -> Result:
-    verifier = _verifier(redact(given.source), given.preserved_tests)
-    if faults := rule_faults(verifier):
+    verifier = _verifier(given.source, given.preserved_tests)
+    verifier.timeout_seconds = given.timeout_seconds
+    refuse_secrets(verifier.source, "verifier")
+    if faults := rule_faults(verifier) or await gullibility_faults(stage, task.workspace, verifier):
         raise Rejection("VerifierBrokeRules", " ".join(faults))
     task = task.model_copy(update={"verifier": await stage.store.save(verifier)})
     return await stage.result("Completed", "Given", _summary(verifier), task)
 
 
-async def write_verifier(stage: Stage, task: Task, *, may_retire: bool = False) -> Result:
-    model = stage.services.model(stage.settings.model_for("verifier"))
+async def write_verifier(stage: Stage, task: Task) -> Result:
+    model, workspace = stage.services.model(stage.settings.model_for("verifier")), task.workspace
     earlier = {each.round: await stage.store.load(Verifier, each.verifier) for each in task.earlier_tests}
-    journal, sandbox = await stage.enter(task.workspace, snapshots=True)
+    journal, sandbox = await stage.enter(workspace, snapshots=True)
 
-    async def trial(preserved: list[str], once: str, *, on_changes: bool = False) -> tuple[Verifier, TestReport]:
+    async def read(preserved: list[str], once: str) -> Verifier:
         verifier = _verifier(await read_text(sandbox, PATH, once, FILE_BYTES), preserved)
         _refuse(rule_faults(verifier))
-        snapshot = await sandbox.snapshot() if on_changes else task.workspace.snapshot
-        return verifier, await run_afresh(stage, task.workspace, verifier, snapshot)
+        return verifier
 
     async def run_tests(call: RunTests, once: str) -> str:
-        _verifier, report = await trial([], once, on_changes=call.on_my_changes)
+        files = {"": await read([], once)} | (prefixed(earlier) if call.on_my_changes else {})
+        snapshot = await sandbox.snapshot() if call.on_my_changes else workspace.snapshot
+        report, _ = await run_files(stage, workspace, files, snapshot)
         lines = [
             f"{name}: {test.outcome}\n{shorten(test.detail, DETAIL_CHARACTERS)}".strip()
             for name, test in report.tests.items()
@@ -73,55 +75,41 @@ async def write_verifier(stage: Stage, task: Task, *, may_retire: bool = False) 
         return shorten("\n\n".join(filter(None, [report.problem, *lines])))
 
     async def submit(answer: Submit, once: str) -> str:
-        kept = _retire(earlier, answer.retired_tests if isinstance(answer, SubmitAndRetire) else [])
-        verifier, report = await trial(answer.preserved_tests, once)
-        _refuse(red_check_faults(verifier, report))
+        verifier = await read(answer.preserved_tests, once)
+        _refuse(red_check_faults(verifier, await run_afresh(stage, workspace, verifier, workspace.snapshot)))
+        _refuse(await gullibility_faults(stage, workspace, verifier))
+        retired = answer.retired_tests if isinstance(answer, SubmitAndRetire) else []
+        if retired:
+            _refuse(await retirement_faults(stage, task, verifier, earlier, retired, await sandbox.snapshot()))
         written = task.model_copy(update={"verifier": await stage.store.save(verifier), "verifier_author": model.name})
-        written.earlier_tests = [EarlierTests(round=key, verifier=await stage.store.save(kept[key])) for key in kept]
+        written.earlier_tests = [
+            EarlierTests(round=number, verifier=await stage.store.save(kept))
+            for number, kept in without(earlier, retired).items()
+        ]
         return await stage.store.save(written)
 
     sources = {number: verifier.source for number, verifier in earlier.items()}
     agent = Agent(
         system=prompt("verifier.system", path=PATH, most_tests=MAX_TESTS),
-        request=prompt(
-            "verifier", task=task, earlier_sources=sources, may_retire=may_retire, target=TARGET, reference=REFERENCE
-        ),
+        request=prompt("verifier", task=task, earlier_sources=sources, target=TARGET, reference=REFERENCE),
         tools=[*working_tools(sandbox), Tool(RunTests, run_tests)],
-        submit=Tool(SubmitAndRetire if may_retire else Submit, submit),
+        submit=Tool(SubmitAndRetire if earlier else Submit, submit),
     )
     conclusion = await stage.converse(agent, model, journal)
     answer_of(conclusion, Submit, "the verifier's author", "VerifierRefused")
-    task = await stage.store.load(Task, conclusion.receipt)
-    return await stage.result(
-        "Completed", "Written", _summary(await stage.store.load(Verifier, task.verifier or "")), task
-    )
+    written = await stage.store.load(Task, conclusion.receipt)
+    summary = _summary(await stage.store.load(Verifier, written.verifier or ""))
+    return await stage.result("Completed", "Written", summary, written)
 
 
 def _verifier(source: str, preserved: list[str]) -> Verifier:
+    source = source.removeprefix("\ufeff")
     new = [name for name in defined_tests(source) if name not in preserved]
     return Verifier(source=source, new_tests=new, preserved_tests=list(dict.fromkeys(preserved)))
 
 
 def _summary(verifier: Verifier) -> str:
     return f"{len(verifier.new_tests)} new and {len(verifier.preserved_tests)} preserved tests"
-
-
-def _retire(earlier: dict[int, Verifier], retired: list[str]) -> dict[int, Verifier]:
-    """A retired test is cut out of its file, since it might now hang or harm the others."""
-    kept, unknown = {}, set(retired)
-    for number, verifier in earlier.items():
-        named = [*verifier.new_tests, *verifier.preserved_tests]
-        gone = {name for name in named if f"round{number}::{name}" in retired}
-        unknown -= {f"round{number}::{name}" for name in gone}
-        if not gone:
-            kept[number] = verifier
-        elif len(gone) < len(named):
-            tree = ast.parse(verifier.source)
-            tree.body = [node for node in tree.body if getattr(node, "name", "") not in gone]
-            preserved = [name for name in verifier.preserved_tests if name not in gone]
-            kept[number] = _verifier(ast.unparse(tree), preserved)
-    _refuse([f"There is no earlier test {name}." for name in sorted(unknown)])
-    return kept
 
 
 def _refuse(faults: list[str]) -> None:

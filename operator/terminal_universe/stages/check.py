@@ -6,33 +6,61 @@ from terminal_universe.errors import Rejection
 from terminal_universe.stages.combine import touches_reference
 from terminal_universe.stages.recovered_tests import report_of, run_tests
 from terminal_universe.stages.stage import REFERENCE, Result, Stage
-from terminal_universe.stages.verify import failures, red_check_faults, run_verifier
+from terminal_universe.stages.verify import How, failures, red_check_faults, run_verifier
 
 SANDBOX_LABEL = "tests"
 
 
-async def run_afresh(stage: Stage, workspace: Workspace, verifier: Verifier, snapshot: str) -> TestReport:
+async def run_afresh(
+    stage: Stage, workspace: Workspace, verifier: Verifier, snapshot: str, how: How = "whole"
+) -> TestReport:
     """A reference is not mounted, so a solution that only imports from it or calls it cannot pass."""
     if verifier.recovered:
         outcomes = await run_tests(stage, workspace, verifier.recovered, snapshot, verifier.timeout_seconds)
         return report_of(verifier, outcomes)
     spec = stage.sandbox_spec(SANDBOX_LABEL, workspace.image, workspace.resources, runner=True)
-    return await run_verifier(await stage.start_sandbox(spec), verifier, snapshot)
+    return await run_verifier(await stage.start_sandbox(spec), verifier, snapshot, how)
 
 
-async def run_suite(stage: Stage, task: Task, snapshot: str, *, red: bool = False) -> tuple[TestReport, list[str]]:
-    """The report, and why it is not what was expected. Earlier rounds' tests must pass, but have been red already."""
-    if not task.verifier:
-        raise Rejection("NoVerifier", f"the task {task.name} was made without a verifier")
-    files = {"": task.verifier} | {f"round{each.round}::": each.verifier for each in task.earlier_tests if not red}
+async def run_files(
+    stage: Stage,
+    workspace: Workspace,
+    files: dict[str, Verifier],
+    snapshot: str,
+    how: How = "whole",
+    *,
+    red: bool = False,
+) -> tuple[TestReport, list[str]]:
+    """One report, with each file's key before its tests' names, and why it is not what was expected."""
     whole, faults = TestReport(tests={}), []
-    for prefix, digest in files.items():
-        verifier = await stage.store.load(Verifier, digest)
-        report = await run_afresh(stage, task.workspace, verifier, snapshot)
+    for prefix, verifier in files.items():
+        report = await run_afresh(stage, workspace, verifier, snapshot, how)
         faults += (red_check_faults if red else failures)(verifier, report)
         whole.tests |= {prefix + name: result for name, result in report.tests.items()}
         whole.problem = whole.problem or report.problem
     return whole, faults
+
+
+async def run_suite(
+    stage: Stage, task: Task, snapshot: str, how: How = "whole", *, red: bool = False
+) -> tuple[TestReport, list[str]]:
+    """Earlier rounds' tests must pass, but have been red already."""
+    if not task.verifier:
+        raise Rejection("NoVerifier", f"the task {task.name} was made without a verifier")
+    digests = {"": task.verifier} | {f"round{each.round}::": each.verifier for each in task.earlier_tests if not red}
+    files = {prefix: await stage.store.load(Verifier, digest) for prefix, digest in digests.items()}
+    return await run_files(stage, task.workspace, files, snapshot, how, red=red)
+
+
+async def gullibility_faults(stage: Stage, workspace: Workspace, verifier: Verifier) -> list[str]:
+    """The rules catch the plain forms of this, and only a run catches them all."""
+    tests = (await run_afresh(stage, workspace, verifier, workspace.snapshot, "silent")).tests
+    if any(tests[name].outcome != "passed" for name in verifier.new_tests):
+        return []
+    return [
+        "Every new test passes for a program that prints nothing and exits with 0. "
+        "Let the subprocess print its results, and compare them in the test."
+    ]
 
 
 async def check(stage: Stage, task: Task, snapshot: str, *, red: bool, runs: int) -> Result:

@@ -6,13 +6,12 @@ from terminal_universe.sandbox.snapshots import load_index, load_snapshot
 from terminal_universe.stages.stage import REFERENCE, TARGET, Result, Stage
 from terminal_universe.store.folder import FolderStore
 
-# What was installed for the project may know it by its old place, so then its folders stay reachable there.
+# The project, and what was installed for it, may know it by its old place, so links keep it reachable there.
 MOVE = r"""
 set -e; shopt -s dotglob nullglob; cd /app
 names=(*); aside=$(mktemp -dp /app); chmod 755 "$aside"
 (( ! ${#names[@]} )) || mv -t "$aside" -- "${names[@]}"
 mkdir -p -- "${1%/*}" "$2"; mv -T -- "$aside" "$1"
-[[ $3 ]] || exit 0
 for name in "${names[@]}"; do [[ -e $name ]] || ln -s -- "$1/$name" "./$name"; done
 """
 
@@ -21,7 +20,7 @@ async def combine(stage: Stage, target: Workspace, reference: Workspace) -> Resu
     if target.snapshot == reference.snapshot:
         raise Rejection("NoGap", "the target and the reference are the same workspace")
     sandbox = await stage.fresh(target, "1", snapshots=True)
-    moved = await sandbox.script(MOVE, TARGET, REFERENCE, "links" if target.setup else "")
+    moved = await sandbox.script(MOVE, TARGET, REFERENCE)
     if moved.exit_code != 0:
         raise Rejection(
             "FilesConflict", f"the project cannot move to {TARGET}: {moved.stderr.decode(errors='replace')}"

@@ -26,7 +26,10 @@ UNSEEN_FILES = 100
 SHOWN_FAULTS = 20
 CHECKED_BYTES = 64 * 2**20
 NOT_PLAIN_FILES = r"""
-while IFS= read -rd '' path; do [[ -f $path && ! -L $path && ! -L ${path%/*} ]] || printf '%s\0' "$path"; done
+while IFS= read -rd '' path; do
+  part=$path; while [[ $part && ! -L $part ]]; do part=${part%/*}; done
+  [[ -f $path && ! $part ]] || printf '%s\0' "$path"
+done
 """
 
 
@@ -110,9 +113,9 @@ async def _faults(
 
 def inventory(seed: Seed) -> dict[str, object]:
     """A listing may have named thousands of files, so those nearest to the root stand for the rest."""
-    laid = sorted(path for path, file in seed.files.items() if file.spans or file.complete)
-    unseen = nearest_to_root(list(seed.files.keys() - laid), UNSEEN_FILES)
-    return {"recovered": {path: _state(seed.files[path]) for path in laid}, "unseen": unseen}
+    unseen = [path for path, file in seed.files.items() if not (file.spans or file.complete)]
+    recovered = {path: _state(seed.files[path]) for path in sorted(laid_files(seed))}
+    return {"recovered": recovered, "unseen": nearest_to_root(unseen, UNSEEN_FILES)}
 
 
 def _state(file: SeedFile) -> str:

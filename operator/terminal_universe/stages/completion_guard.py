@@ -11,6 +11,7 @@ from terminal_universe.sandbox.protocol import WORKSPACE
 from terminal_universe.seeds.lines import essence, seen, written
 
 LINES_THAT_SHOW_A_LEAK = 3
+GIT_OBJECT = re.compile(r"(.*)/objects/(?:[0-9a-f]{2}/[0-9a-f]{38}(?:[0-9a-f]{24})?|pack/.*\.pack)")
 INSTALLED = re.compile(
     r"^/(usr|var|etc|lib)/|/(site-packages|dist-packages|node_modules|\.cache|\.cargo|\.m2|pkg/mod)/"
 )
@@ -78,8 +79,8 @@ class WithheldSolution:
         """For one file that completion wrote, anywhere in the sandbox. The faults never quote the solution."""
         if path in self._created:
             yield f"{path} did not exist before the request was carried out. Remove it."
-        elif "/.git/objects/" in path:
-            yield f"{path.partition('/.git/')[0]}/.git is a repository's history. Remove it."
+        elif history := GIT_OBJECT.fullmatch(path):
+            yield f"{history[1]} is a repository's history. Remove it."
         elif content and self._holds_solution(path, content):
             yield f"{path} holds code that carries out the request, or tests it. The request must be left undone."
 

@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from terminal_universe.api.documents import Strength, Task, Workspace
+from terminal_universe.errors import Rejection
 from terminal_universe.sandbox.protocol import WORKSPACE
 from terminal_universe.sandbox.snapshots import changed_files, load_index, load_snapshot
 from terminal_universe.stages.check import run_suite
@@ -18,8 +19,8 @@ FILE_BYTES = 256 * 2**10
 MOST_FILES = 200
 # No verifier should notice these, so undoing them would measure nothing.
 BESIDE_THE_POINT = re.compile(
-    r"/(\.[^/]+|__pycache__|node_modules|site-packages|[^/]*\.egg-info|tests?|docs?)/"
-    r"|/(test_[^/]*|[^/]*[._](test|spec)\.\w+|conftest\.py|CHANGE\w*|README\w*)$|\.(md|rst|pyc|log)$"
+    r"/(\.[^/]+|__pycache__|node_modules|site-packages|[^/]*\.egg-info|tests?|docs?|build|dist|target)/"
+    r"|/(test_[^/]*|[^/]*[._](test|spec)\.\w+|conftest\.py|CHANGE\w*|README\w*)$|\.(md|rst|pyc|log|lock|sum)$|-lock\.\w+$"
 )
 WITHOUT_EFFECT = re.compile(rb"\s*(#(\s|$)|//|/\*|\*(\s|/|$)|$)")
 
@@ -38,8 +39,8 @@ async def measure_strength(stage: Stage, task: Task, solution: str, most: int) -
     caught = {}
     solved = task.workspace.model_copy(update={"snapshot": solution, "reference": None})
     for mutant in mutants:
-        with suppress(OSError):  # a path that can no longer be a file makes no mutant
-            _, faults = await run_suite(stage, task, await _mutated(stage, solved, mutant))
+        with suppress(OSError, Rejection):  # a mutant that cannot be made says nothing of the verifier
+            _, faults = await run_suite(stage, task, await _mutated(stage, solved, mutant), "until_failure")
             caught[mutant.name] = bool(faults)
     message = f"{sum(caught.values())} of {len(caught)} mutants caught"
     return await stage.result("Completed", "Measured", message, Strength(caught=caught))
@@ -81,16 +82,20 @@ def _undo(path: str, hunk: Hunk | None, old: bytes | None, new: bytes | None) ->
     return Mutant(f"{path}:{new_start + 1}", path, b"".join(lines))
 
 
-def _matters(path: str) -> bool:
-    return path.startswith(f"{WORKSPACE}/") and path.isprintable() and not BESIDE_THE_POINT.search(path)
-
-
 async def _changes(store: FolderStore, snapshot: str) -> dict[str, bytes | None]:
     """The text files that the solution wrote, and as None, the paths that it deleted."""
-    deleted = (await load_index(store, await load_snapshot(store, snapshot))).deleted
-    changes: dict[str, bytes | None] = dict.fromkeys([path for path in deleted if _matters(path)][:MOST_FILES])
+    index = await load_index(store, await load_snapshot(store, snapshot))
+    virtualenvs = tuple(
+        each.path.removesuffix("pyvenv.cfg") for each in index.entries if each.path.endswith("/pyvenv.cfg")
+    )
+
+    def matters(path: str) -> bool:
+        ours = path.startswith(f"{WORKSPACE}/") and not path.startswith(virtualenvs)
+        return ours and path.isprintable() and not BESIDE_THE_POINT.search(path)
+
+    changes: dict[str, bytes | None] = dict.fromkeys(list(filter(matters, index.deleted))[:MOST_FILES])
     async for path, content in changed_files(store, snapshot, max_bytes=FILE_BYTES):
-        if _matters(path) and content is not None and b"\0" not in content and len(changes) < 2 * MOST_FILES:
+        if matters(path) and content is not None and b"\0" not in content and len(changes) < 2 * MOST_FILES:
             changes[path] = content
     return changes
 

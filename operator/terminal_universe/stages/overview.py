@@ -6,7 +6,7 @@ from terminal_universe.sandbox.protocol import Sandbox
 LISTED_FILES = 150
 LIST = r"""
 skipped=(); for name; do skipped+=(-o -name "$name"); done
-find /app -mindepth 1 -type d \( -false "${skipped[@]}" \) -prune -o ! -type d -printf '%P\0'
+find /app -mindepth 1 -type d \( -false "${skipped[@]}" \) -prune -o -type f -printf '%P\0'
 """
 
 

@@ -24,7 +24,11 @@ TIDY = rf"find /app \( -name {' -o -name '.join(LEFT_OUT)} \) -prune -exec rm -r
 
 def laid_files(seed: Seed) -> dict[str, File]:
     """A file known only to exist is left out: an empty one in its place would be wrong."""
-    return {path: laid_file(file) for path, file in seed.files.items() if file.spans or file.complete}
+    return {
+        path: laid_file(file)
+        for path, file in seed.files.items()
+        if (file.spans or file.complete) and set(LEFT_OUT).isdisjoint(path.split("/"))
+    }
 
 
 def move_root(text: str, root: str) -> str:
@@ -55,7 +59,7 @@ async def prepare(
         image=sandbox.image,
         resources=spec.resources,
         requests=[move_root(request, seed.root) for request in seed.requests],
-        setup=[redact(spec.setup)] if spec.setup else [],
+        setup=[spec.setup] if spec.setup else [],
         other_runs=other_runs,
         checkout=checkout,
     )
@@ -63,8 +67,17 @@ async def prepare(
     return await stage.result("Completed", "Prepared", f"{count} files in {WORKSPACE}", workspace)
 
 
+def refuse_secrets(code: str, name: str) -> None:
+    """A user's code would reach the snapshot and so a model, and with a placeholder it would do something else."""
+    pairs = zip(code.split("\n"), redact(code).split("\n"), strict=False)
+    if line := next((number for number, (text, clean) in enumerate(pairs, 1) if text != clean), None):
+        advice = "A mirror's or a proxy's credentials belong in the setting sandbox.network."
+        raise Rejection("HoldsSecret", f"line {line} of the {name} holds what looks like a secret. {advice}")
+
+
 async def run_script(sandbox: Sandbox, script: str, name: str) -> None:
     """A user's script. Its failure is not final, since a download may work next time."""
+    refuse_secrets(script, f"{name} script")
     result = await sandbox.run(f"bash -ec {shlex.quote(script)}", timeout_seconds=SCRIPT_SECONDS)
     if result.exit_code != 0:
         how = f"ran for over {SCRIPT_SECONDS} s" if result.exit_code is None else f"exited with {result.exit_code}"

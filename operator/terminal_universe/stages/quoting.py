@@ -12,8 +12,10 @@ SHOP_TALK = re.compile(
     re.IGNORECASE,
 )
 WORDS_IN_A_QUOTE = 6
-SHORTEST_EXPECTED = 3
-SHORTEST_OTHER = 10
+SHORTEST_TEXT = 3
+SHORTEST_WORD = 8
+NUMBER = re.compile(r"\d+(?:[.,:-]\d+)*")
+WORD = re.compile(r"[^\W\d]{4,}")
 
 
 def quoting_faults(message: str, said_before: str, sources: list[str], report: TestReport | None) -> list[str]:
@@ -31,18 +33,17 @@ def quoting_faults(message: str, said_before: str, sources: list[str], report: T
 
 
 def _values(tree: ast.AST) -> Iterator[str]:
-    """A short value counts only where a test compares with it: elsewhere it is as likely an ordinary word."""
-    compared = {
-        node for comparison in ast.walk(tree) if isinstance(comparison, ast.Compare) for node in ast.walk(comparison)
-    }
+    """Where a test compares with a text, each of its words counts. Elsewhere a short word is as likely ordinary."""
+    compared = {node for each in ast.walk(tree) if isinstance(each, ast.Compare) for node in ast.walk(each)}
+    keys = {node.slice for node in ast.walk(tree) if isinstance(node, ast.Subscript)}
     for node in ast.walk(tree):
-        if isinstance(node, ast.Constant) and type(node.value) in (str, bytes, int, float):
+        if isinstance(node, ast.Constant) and type(node.value) in (str, bytes, int, float) and node not in keys:
             text = node.value.decode(errors="replace") if isinstance(node.value, bytes) else str(node.value)
+            yield from NUMBER.findall(text)
+            yield from WORD.findall(text) if node in compared else ()
             for line in map(str.strip, text.splitlines()):
-                is_word = line.isalpha()
-                if len(line) >= (
-                    SHORTEST_EXPECTED if node in compared or not is_word else SHORTEST_OTHER
-                ) and re.search(r"\w", line):
+                shortest = SHORTEST_WORD if line.isalpha() and node not in compared else SHORTEST_TEXT
+                if len(line) >= shortest and re.search(r"\w", line):
                     yield line
 
 
@@ -50,7 +51,7 @@ def _phrases(text: str) -> Iterator[str]:
     words = text.split()
     for start in range(len(words) - WORDS_IN_A_QUOTE + 1):
         yield " ".join(words[start : start + WORDS_IN_A_QUOTE])
-    yield from re.findall(r"\d[\d.,:-]{2,}\d", text)  # a figure that a test worked out
+    yield from NUMBER.findall(text)  # a test may have worked them out
 
 
 def _plain(text: str) -> str:

@@ -17,7 +17,10 @@ async def solve(stage: Stage, task: Task, model_name: str, limits: AgentLimits, 
         agent = Agent(prompt("solver"), task.instruction, working_tools(sandbox), limits=limits, earlier=earlier)
         transcript = (await stage.converse(agent, model, journal)).transcript
         solution = Solution(
-            transcript=await stage.store.save(transcript), stop_reason=transcript.stop_reason, turns=transcript.turns
+            transcript=await stage.store.save(transcript),
+            model=transcript.model,
+            stop_reason=transcript.stop_reason,
+            turns=transcript.turns,
         )
         if transcript.stop_reason != "Finished":
             return await stage.result("Failed", transcript.stop_reason, transcript.stop_detail, solution)

@@ -1,6 +1,6 @@
 """What a stage is given, and what it gives back."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from terminal_universe.api.endings import Ending, Outcome, Usage, one_line
 from terminal_universe.api.resources import Resources
 from terminal_universe.config.settings import Settings
 from terminal_universe.errors import Rejection, SetupError
-from terminal_universe.models.protocol import Model
+from terminal_universe.models.protocol import Model, Warn
 from terminal_universe.sandbox.protocol import (
     WORKSPACE,
     Launcher,
@@ -60,7 +60,9 @@ class Start(Document):
 
 
 class Stage:
-    def __init__(self, services: Services, owner: Owner, key: str, name: str, item: str = "") -> None:
+    def __init__(
+        self, services: Services, owner: Owner, key: str, name: str, item: str, about: Iterable[str], warn: Warn
+    ) -> None:
         self.services = services
         self.store = services.store
         self.settings = services.settings
@@ -68,9 +70,12 @@ class Stage:
         self.name = name
         self.label = f"{name}-{item}" if item else name
         """Tells apart the rounds, or other items, for which one resource runs the same stage."""
+        self.conversation = ".".join([owner.name, *about, self.label])
+        self.after_error = False
         self.usage = Usage()
         self.sandboxes: set[str] = set()
-        self._key = key
+        self.key = key
+        self._warn = warn
 
     async def result(self, outcome: Outcome, reason: str, message: str, output: Document | None) -> Result:
         ending = Ending(outcome=outcome, reason=reason, message=one_line(message))
@@ -86,7 +91,7 @@ class Stage:
         runner: bool = False,
         snapshots: bool = False,
     ) -> SandboxSpec:
-        name = f"tu-{self.label}-{self._key[:16]}-{label}"
+        name = f"tu-{self.label}-{self.key[:16]}-{label}"
         return SandboxSpec(name, self.owner, image, resources, network=network, runner=runner, snapshots=snapshots)
 
     async def start_sandbox(self, spec: SandboxSpec) -> Sandbox:
@@ -99,7 +104,10 @@ class Stage:
         self.sandboxes.discard(name)
 
     async def journal(self) -> Journal:
-        return await Journal.latest(self.store, self._key, self.label)
+        """For a conversation with no sandbox. After an error it starts over, with the settings as they now are."""
+        journal = await Journal.latest(self.store, self.key, self.label)
+        start_over, self.after_error = self.after_error and journal.replaying, False
+        return journal.successor() if start_over else journal
 
     async def fresh(
         self, workspace: Workspace, label: str, *, network: bool = False, snapshots: bool = False
@@ -115,7 +123,7 @@ class Stage:
         self, workspace: Workspace, *, network: bool = False, snapshots: bool = False
     ) -> tuple[Journal, Sandbox]:
         """The attempt that was under way if its sandbox is still there, and otherwise a new one."""
-        journal = await self.journal()
+        journal = await Journal.latest(self.store, self.key, self.label)
         if journal.replaying:
             spec = self._spec_for(workspace, str(journal.attempt), network, snapshots)
             self.sandboxes.add(spec.name)
@@ -133,7 +141,7 @@ class Stage:
         return replace(spec, mount=Mount(workspace.reference.snapshot, REFERENCE)) if workspace.reference else spec
 
     async def converse(self, agent: Agent, model: Model, journal: Journal) -> Conclusion:
-        conclusion = await converse(agent, model, journal, f"{self.owner.name}.{self.label}")
+        conclusion = await converse(agent, model, journal, self.conversation, self._warn)
         self.usage = conclusion.transcript.usage
         return conclusion
 

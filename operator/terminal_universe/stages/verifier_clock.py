@@ -54,12 +54,17 @@ def _is_waiting(source: VerifierSource, use: ast.AST, helpers: set[str]) -> bool
             case ast.Call(func=ast.Name(id=name)) if name in helpers and is_plain and child is not node.func:
                 return True
             case ast.If() | ast.Assert():
-                return any(isinstance(outer, ast.While | ast.For) for outer in source.ancestors(node))
+                return any(_is_waiting_loop(source, outer) for outer in source.ancestors(node))
             case ast.stmt():
                 return False
         is_plain = is_plain and isinstance(node, ast.BinOp | ast.keyword)
         child = node
     return False
+
+
+def _is_waiting_loop(source: VerifierSource, node: ast.AST) -> bool:
+    calls = (source.name(inner.func) for inner in ast.walk(node) if isinstance(inner, ast.Call))
+    return isinstance(node, ast.While) or (isinstance(node, ast.For) and any(name.endswith("sleep") for name in calls))
 
 
 def _holder(source: VerifierSource, use: ast.AST) -> tuple[str, ast.AST] | None:

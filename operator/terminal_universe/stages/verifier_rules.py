@@ -172,9 +172,18 @@ def _network(source: VerifierSource) -> Iterator[tuple[ast.AST, str]]:
         if _CONNECTS.fullmatch(name) or (name.endswith((".connect", ".connect_ex")) and isinstance(first, ast.Tuple)):
             address = source.text(first)
         elif download := _DOWNLOAD.search(source.text(first) if name.startswith(("subprocess.", "os.")) else ""):
-            address = download[1]
-        if (match := _HOST.match(address)) and not address.startswith("data:") and _is_outside(match[1].strip("[]")):
-            yield call, f"{match[1]} is outside the sandbox, which has no network. Start a service on 127.0.0.1."
+            # Beside an address on loopback, another is data, such as a header.
+            address = min(re.findall(r"https?://\S+", download.string), key=_leads_outside)
+        if _leads_outside(address):
+            yield call, f"{_host(address)} is outside the sandbox, which has no network. Start a service on 127.0.0.1."
+
+
+def _host(address: str) -> str:
+    return match[1] if (match := _HOST.match(address)) else ""
+
+
+def _leads_outside(address: str) -> bool:
+    return not address.startswith("data:") and _is_outside(_host(address).strip("[]"))
 
 
 def _is_outside(host: str) -> bool:

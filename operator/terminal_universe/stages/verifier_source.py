@@ -90,4 +90,6 @@ def _bound_name(node: ast.AST) -> str:
     match node:
         case ast.Name(id=name, ctx=ast.Store()) | ast.arg(arg=name) | ast.FunctionDef(name=name):
             return name
+        case ast.ExceptHandler(name=str(name)):
+            return name
     return ""

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import json
 import secrets
-from typing import Any
+from typing import Any, Literal
 
 from terminal_universe.api.verifier import TestReport, TestResult, Verifier
 from terminal_universe.errors import InfrastructureError, SetupError
@@ -18,18 +18,21 @@ GRACE_SECONDS = 30
 _REPORT_BYTES = 16 * 2**20
 _MISSING = TestResult(outcome="missing")
 
+How = Literal["whole", "until_failure", "silent"]
+"""In a `silent` run every subprocess exits with 0 at once. It stops at the first new test that notices."""
 
-async def run_verifier(sandbox: Sandbox, verifier: Verifier, snapshot: str) -> TestReport:
+
+async def run_verifier(sandbox: Sandbox, verifier: Verifier, snapshot: str, how: How = "whole") -> TestReport:
     """`sandbox` must be fresh, with the runner and no network, and is of no use afterwards.
 
     Whatever the solution does to the run ends in a report. An exception is never the solution's doing.
     """
     report = TestReport(tests=dict.fromkeys(_named(verifier), _MISSING))
     async with contextlib.AsyncExitStack() as stack:
-        runner = await _start_runner(stack, sandbox, verifier)
+        runner = await _start_runner(stack, sandbox, verifier, how)
         try:
             await sandbox.restore(snapshot)
-            await _follow(runner, sandbox, verifier, report)
+            await _follow(runner, sandbox, verifier, report, how)
         except SandboxBroken as error:
             report.problem = f"The solution ruined its sandbox: {error}"
         # The report is whole, so nothing that happens to the sandbox from here on matters.
@@ -116,7 +119,7 @@ class _Runner:
         await self.stream.send(b"\n")
 
 
-async def _start_runner(stack: contextlib.AsyncExitStack, sandbox: Sandbox, verifier: Verifier) -> _Runner:
+async def _start_runner(stack: contextlib.AsyncExitStack, sandbox: Sandbox, verifier: Verifier, how: How) -> _Runner:
     """Returns once the runner is sealed. Until then a restore could put the solution's code into its start."""
     try:
         async with asyncio.timeout(START_SECONDS):
@@ -128,6 +131,7 @@ async def _start_runner(stack: contextlib.AsyncExitStack, sandbox: Sandbox, veri
                 "workspace": WORKSPACE,
                 "source": verifier.source,
                 "timeout_seconds": verifier.timeout_seconds,
+                "silent": how == "silent",
             }
             await runner.stream.send(json.dumps(order).encode() + b"\n")
             message = await _first_message(runner)
@@ -152,7 +156,7 @@ async def _first_message(runner: _Runner) -> dict[str, Any]:
         raise InfrastructureError("RunnerFailed", f"The test runner at {RUNNER} did not start: {said}") from None
 
 
-async def _follow(runner: _Runner, sandbox: Sandbox, verifier: Verifier, report: TestReport) -> None:
+async def _follow(runner: _Runner, sandbox: Sandbox, verifier: Verifier, report: TestReport, how: How) -> None:
     """Start the tests, and fill `report` as they end."""
     running = ""
     try:
@@ -162,6 +166,9 @@ async def _follow(runner: _Runner, sandbox: Sandbox, verifier: Verifier, report:
                 running = message["name"] if message["kind"] == "running" else ""
                 if message["kind"] == "result":
                     report.tests[message["name"]] = TestResult(outcome=message["outcome"], detail=message["detail"])
+                    counts = how == "until_failure" or (how == "silent" and message["name"] in verifier.new_tests)
+                    if counts and message["outcome"] != "passed":
+                        return
     except _Silenced as error:
         report.problem = str(error)
     except TimeoutError:
