@@ -121,3 +121,11 @@ def test_a_stock_value_where_the_work_tree_had_a_secret_is_left_alone_elsewhere(
     _, files = take(shop.opened().read("db.py", f"TOKEN = '{greeter.SECRET}'\n").seed())
     assert files["shop/cart.py"].data.decode() == shop.CART
     assert files["db.py"].data.startswith(b"TOKEN = 'REDACTED")
+
+
+def test_binary_stores_of_credentials_are_left_out_with_a_note(tmp_path, take):
+    stores = {".env": "A_PASSWORD=k9Tq4Wz7".encode("utf-16"), "app.JKS": b"\xfe\xed\0", "tls/a.p12": b"0\x82\x02\x01"}
+    shop.commit(tmp_path, shop.FILES | stores | {"logo.png": b"\x89PNG\0", "ca.pem": "public\n"})
+    checkout, files = take(shop.session().seed())
+    assert files.keys() == {*shop.FILES, "logo.png", "ca.pem"}
+    assert [note.rpartition(": ")[2] for note in checkout.notes] == [".env, app.JKS, tls/a.p12"]

@@ -14,9 +14,11 @@ class Finding(NamedTuple):
 class Passage:
     """Text to search, with the path of its file where that is known."""
 
-    def __init__(self, text: str, path: str = "") -> None:
+    def __init__(self, text: str, path: str = "", *, among_keys: bool = False) -> None:
         self.text = text
         self.path = path.lower()
+        self.among_keys = among_keys
+        """It is pieces of a file that holds a private key, so a key's lines may stand apart from its BEGIN and END."""
 
     @cached_property
     def folded(self) -> str:

@@ -31,15 +31,19 @@ def find(passage: Passage) -> Iterator[Finding]:
     start, opened = 0, None
     for armour in _ARMOUR.finditer(text):
         private = "PRIVATE KEY" in armour[2]
+        if passage.among_keys and (private or armour[1] == "BEGIN"):
+            yield from _strays(text, start, armour.start())
         if opened:
             yield from _body(text, _runs(text, start, armour.start()), start)
         if armour[1] == "END" and private:
             yield from _body(text, reversed(list(_runs(text, start, armour.start()))), armour.start())
         start, opened = armour.end(), armour[1] == "BEGIN" and private
+    if passage.among_keys:
+        yield from _strays(text, start, len(text))
     if opened:
         yield from _body(text, _runs(text, start, len(text)), start)
     elif opened is None and _KEY_FILE.search(passage.path):
-        yield from (run for run in _runs(text, 0, len(text)) if _is_key_line(text, run))
+        yield from _strays(text, 0, len(text))
     reached = 0
     for match in _OPENING.finditer(text):
         if match.start() >= reached:
@@ -56,6 +60,16 @@ def _runs(text: str, start: int, end: int) -> Iterator[Finding]:
 def _is_key_line(text: str, run: Finding) -> bool:
     line = text[run.start : run.end]
     return len(line) >= _FULL_LINE and values.MARK not in line and not values.is_words(line)
+
+
+def _strays(text: str, start: int, end: int) -> Iterator[Finding]:
+    """Every full line of a key, and the short one that may follow."""
+    follows = False
+    for run in _runs(text, start, end):
+        full = _is_key_line(text, run)
+        if full or (follows and _is_short_line(text, run)):
+            yield run
+        follows = full
 
 
 def _body(text: str, runs: Iterable[Finding], edge: int) -> Iterator[Finding]:

@@ -1,17 +1,18 @@
 """Redacts a whole seed. The walk names no field, so a field that is added later is covered too."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from enum import Enum
+from itertools import islice
 from typing import Any
 
 from pydantic import BaseModel
 
-from terminal_universe.api.seed import Seed
+from terminal_universe.api.seed import Seed, Span
 from terminal_universe.redaction.findings import Passage
 from terminal_universe.redaction.text import redact_together
 
 
-def redact_seed(seed: Seed) -> Seed:
+def redact_seed(seed: Seed, context: Iterable[Passage] = ()) -> Seed:
     """A copy with a placeholder for each secret. What is secret in one place is replaced in all."""
     passages: list[Passage] = []
 
@@ -20,7 +21,7 @@ def redact_seed(seed: Seed) -> Seed:
         return text
 
     _rewrite(seed, "", collect)
-    texts, count = redact_together(passages, _project_names(seed))
+    texts, count = redact_together(passages, _project_names(seed), context)
     if not count:
         return seed
     in_order = iter(texts)
@@ -51,6 +52,10 @@ def _rewrite(value: Any, path: str, change: Callable[[str, str], str]) -> Any:
                     new_key += "_"
                 rewritten[new_key] = _rewrite(item, key if isinstance(key, str) else path, change)
             return rewritten
+        case [Span(), Span(), *_]:
+            # A file is one text, whichever steps showed its lines.
+            lines = iter(_rewrite([line for span in value for line in span.lines], path, change))
+            return [span.model_copy(update={"lines": list(islice(lines, len(span.lines)))}) for span in value]
         case [_, *_] if all(type(line) is str and "\n" not in line for line in value):
             # Lines are searched as one text, since a key or a login can span several.
             return type(value)(change("\n".join(value), path).split("\n"))

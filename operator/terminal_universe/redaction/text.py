@@ -23,31 +23,46 @@ def redact(text: str) -> str:
     return redacted
 
 
-def redact_together(passages: Sequence[Passage], ordinary: frozenset[str] = frozenset()) -> tuple[list[str], int]:
-    """Each passage's text with placeholders, and the number of different secrets. `ordinary` values are none."""
+def redact_together(
+    passages: Sequence[Passage], ordinary: frozenset[str] = frozenset(), context: Iterable[Passage] = ()
+) -> tuple[list[str], int]:
+    """Each passage's text with placeholders, and the number of different secrets.
+
+    `ordinary` values are no secrets. Those that are found in `context` are replaced in the passages too.
+    """
+    known = {passage.text[start:end] for passage in context for start, end in _merge(find(passage))} - ordinary
     secrets: set[str] = set()
     for _ in range(_PASSES):
-        passages, replaced = _redact_once(passages, ordinary)
+        passages, replaced = _redact_once(passages, ordinary, known)
         if not replaced:
             break
         secrets |= replaced
     return [passage.text for passage in passages], len(secrets)
 
 
-def _redact_once(passages: Sequence[Passage], ordinary: frozenset[str]) -> tuple[Sequence[Passage], set[str]]:
+def _redact_once(
+    passages: Sequence[Passage], ordinary: frozenset[str], known: set[str]
+) -> tuple[Sequence[Passage], set[str]]:
     found = [(p, [f for f in find(p) if p.text[f.start : f.end] not in ordinary]) for p in passages]
     secrets = {passage.text[start:end] for passage, findings in found for start, end in _merge(findings)}
-    if not secrets:
+    if not secrets and not known:
         return passages, secrets
-    spellings = {spelling for secret in secrets for spelling in (secret, unquote(secret), quote(_bytes(secret), ""))}
+    spellings = {
+        spelling: secret
+        for secret in sorted(secrets | known)
+        for spelling in (secret, unquote(secret), quote(_bytes(secret), ""))
+    }
     repeats = BytesAhoCorasick(
         [_bytes(spelling) for spelling in spellings if len(spelling) >= 4 and "\n" not in spelling],
         MatchKind.LeftmostLongest,
         Implementation.ContiguousNFA,
     )
-    return [
-        Passage(_replace(p.text, [*findings, *_occurrences(repeats, p.text)]), p.path) for p, findings in found
-    ], secrets
+    redacted = []
+    for passage, findings in found:
+        repeated = list(_occurrences(repeats, passage.text))
+        secrets.update(spellings[passage.text[start:end]] for start, end in repeated)
+        redacted.append(Passage(_replace(passage.text, findings + repeated), passage.path))
+    return redacted, secrets
 
 
 def find(passage: Passage) -> list[Finding]:

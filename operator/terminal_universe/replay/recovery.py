@@ -33,6 +33,8 @@ class RecoveredFile(Struct):
     """Abbreviated, as git diffs gave them for the file before it was changed."""
     endings_seen: bool = False
     """Carriage returns and the last line feed are as they were, rather than assumed."""
+    loose: list[list[str]] = []
+    """The runs without a place as they were shown. Their spans leave out the lines at each end that are known."""
 
 
 def recover(path: str, sheet: Sheet, blob_ids: list[str]) -> RecoveredFile:
@@ -56,7 +58,8 @@ def recover(path: str, sheet: Sheet, blob_ids: list[str]) -> RecoveredFile:
     if loose and not all_known:
         spans += _loose_spans(loose, blocks, tabs)
     endings_seen = sheet.final_newline is not None and not any(block.fidelity for block in blocks)
-    return RecoveredFile(spans, sheet.total, complete, sheet.final_newline is not False, blob_ids, endings_seen)
+    ended, shown = sheet.final_newline is not False, [block.texts for block in loose]
+    return RecoveredFile(spans, sheet.total, complete, ended, blob_ids, endings_seen, shown)
 
 
 def _place(sheet: Sheet, run: Run, step: int, fidelity: Fidelity) -> bool:

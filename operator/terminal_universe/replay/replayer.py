@@ -39,6 +39,14 @@ class FileChange:
         return final and clean(final)
 
     @property
+    def runs_at_end(self) -> list[list[str]]:
+        """What is known of the file after its changes."""
+        if not (text := self._file.current):
+            return []
+        loose = [run for piece in text.pieces for run, _, _ in piece.sheet.unplaced]
+        return [run.lines for run in text.runs() + loose]
+
+    @property
     def added_lines(self) -> list[str]:
         """What the agent wrote and the file is not known to have held before."""
         before = {"", *map(str.strip, texts_of(self._file.original.lines.blocks))}

@@ -31,6 +31,14 @@ def seed_from_replay(result: Replay) -> Seed:
     )
 
 
+def texts_beside_seed(result: Replay) -> dict[str, list[str]]:
+    """What the files were seen to hold and a seed does not keep, under the seed's name for each file."""
+    runs = {path: file.loose for path, file in result.files.items() if file.loose}
+    for path, change in result.changes.items():
+        runs[path] = runs.get(path, []) + (change.runs_at_end if change.final_text is None else [])
+    return {result.relative(path) or path: list(dict.fromkeys(map("\n".join, found))) for path, found in runs.items()}
+
+
 def _change(change: FileChange) -> Change:
     edits = None
     if change.edits is not None and change.final_text is None:

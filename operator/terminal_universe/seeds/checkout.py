@@ -1,5 +1,6 @@
 """The real project at a trajectory's start: which commit, what differed from it, and its files without secrets."""
 
+import re
 import stat
 from collections.abc import Iterator
 from pathlib import PurePosixPath
@@ -9,6 +10,7 @@ from terminal_universe.api.documents import Checkout
 from terminal_universe.api.seed import Seed, SeedFile, Span
 from terminal_universe.config.settings import Limits, RepositorySettings
 from terminal_universe.errors import Rejection, SetupError
+from terminal_universe.redaction.fragments import CREDENTIAL_FILE
 from terminal_universe.redaction.seeds import redact_seed
 from terminal_universe.seeds.archives import LEFT_OUT, File, laid_file, pack
 from terminal_universe.seeds.confirming import Comparison, compare, paths_to_read
@@ -19,6 +21,7 @@ from terminal_universe.store.base import digest_of
 CANDIDATES = 50
 SUBMODULE = 0o160000
 LFS_POINTER = b"version https://git-lfs"
+BINARY = re.compile(rb"[\0-\x08]")
 NAME_IT = "name the commit with URL#COMMIT, or with `commit`"
 
 
@@ -50,12 +53,14 @@ def check_out(
     for path in comparison.modified + comparison.untracked:
         laid = laid_file(seed.files[path])
         files[path] = File(files[path].mode, laid.data) if path in files else laid
-    files = _redacted(files, seed, comparison)
+    stores = [path for path, file in files.items() if CREDENTIAL_FILE.search(path) and BINARY.search(file.data)]
+    files = _redacted({path: file for path, file in files.items() if path not in stores}, seed, comparison)
     archive = pack(files | dict.fromkeys(submodules, File(stat.S_IFDIR, b"")))
     remarks = {
         "laid over the commit as the trajectory shows them": comparison.modified + comparison.untracked,
         "removed, since the trajectory found them absent": comparison.removed,
         "left out, since they are not in the commit and were seen only in part": comparison.left_out,
+        "left out, since they may hold credentials and are not text that can be redacted": stores,
         "submodules, which stay empty": submodules,
         "Git LFS pointers, which stay so": [path for path, file in files.items() if file.data.startswith(LFS_POINTER)],
     }

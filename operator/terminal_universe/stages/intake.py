@@ -1,10 +1,17 @@
 """From a trajectory to a seed. Secrets end here: only the redacted seed leaves this module."""
 
+from collections.abc import Iterator
+from itertools import chain
+
 from terminal_universe.api.seed import Seed
 from terminal_universe.errors import Rejection
+from terminal_universe.redaction.fragments import sightings, surroundings
 from terminal_universe.redaction.seeds import redact_seed
 from terminal_universe.redaction.text import redact
-from terminal_universe.replay.seed import seed_from_row
+from terminal_universe.replay.replayer import replay
+from terminal_universe.replay.seed import seed_from_replay, texts_beside_seed
+from terminal_universe.trajectories.events import Shell, Trajectory, View
+from terminal_universe.trajectories.reading import read_trajectory
 from terminal_universe.trajectories.sources import Fault, Row, rows_from_text
 
 
@@ -12,9 +19,21 @@ def take_in(row: Row | Fault) -> Seed:
     try:
         if isinstance(row, Fault):
             raise Rejection(row.reason, row.message)
-        return redact_seed(seed_from_row(row))
+        result = replay(trajectory := read_trajectory(row))
+        seed = seed_from_replay(result)
+        return redact_seed(
+            seed, chain(surroundings(seed, texts_beside_seed(result)), sightings(seed, _outputs(trajectory)))
+        )
     except Rejection as rejection:
         raise Rejection(rejection.reason, redact(rejection.message)) from None
+
+
+def _outputs(trajectory: Trajectory) -> Iterator[str]:
+    for _, event in trajectory.events:
+        if isinstance(event, Shell) and event.output:
+            yield event.output.text
+        elif isinstance(event, View):
+            yield from (line for run in event.runs for line in run.lines)
 
 
 def take_in_text(text: str) -> Seed:

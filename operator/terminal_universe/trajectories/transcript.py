@@ -113,6 +113,11 @@ def string(value: object) -> str | None:
     return value if isinstance(value, str) and value else None
 
 
+def some_names(names: list[str]) -> str:
+    """For a message. A name is given whole or not at all, since redaction would not know a part of a secret."""
+    return ", ".join(name if len(name) <= 60 else "(a long name)" for name in names[:8])
+
+
 def text_of(content: object) -> str:
     """The text of a message's content, which is a string or a list of blocks."""
     if isinstance(content, str):

@@ -12,7 +12,7 @@ from terminal_universe.trajectories.formats import (
     swe_agent,
     terminus_steps,
 )
-from terminal_universe.trajectories.transcript import Json, Origin, Transcript, as_object, dig, string
+from terminal_universe.trajectories.transcript import Json, Origin, Transcript, as_object, dig, some_names, string
 
 READERS = (
     atif.read,
@@ -34,10 +34,10 @@ def read_transcript(document: object) -> Transcript:
                 _note_origin(transcript.origin, document)
             return transcript
     if isinstance(document, dict):
-        found = f"an object with the keys {', '.join(map(str, list(document)[:8])) or '(none)'}"
+        found = f"an object with the keys {some_names(list(map(str, document))) or '(none)'}"
     else:
         found = f"a list of {len(document)} items" if isinstance(document, list) else "a single value"
-    raise Rejection("NotATrajectory", f"not a trajectory in a known format: it is {found[:200]}")
+    raise Rejection("NotATrajectory", f"not a trajectory in a known format: it is {found}")
 
 
 def _note_origin(origin: Origin, row: Json) -> None:

@@ -1,7 +1,16 @@
 """Lists of messages: OpenAI's and Anthropic's, Responses items, ShareGPT, and rows that hold one of them."""
 
 from terminal_universe.trajectories.formats.text_calls import TOOL_RESPONSE, calls_in, is_observation
-from terminal_universe.trajectories.transcript import Json, Transcript, as_object, dig, objects, string, text_of
+from terminal_universe.trajectories.transcript import (
+    Json,
+    Transcript,
+    as_object,
+    dig,
+    objects,
+    some_names,
+    string,
+    text_of,
+)
 
 LIST_KEYS = ("messages", "conversations", "conversation", "trajectory", "history", "input", "items")
 ROLES = {
@@ -127,7 +136,7 @@ def read(document: object) -> Transcript | None:
     transcript.final_diff = submission
     roles = {ascii(m.get("role") or m.get("from")) for m in messages if not role_of(m) and m.keys() & {"role", "from"}}
     if unknown := sorted(roles - {"'exit'"}):
-        transcript.notes.append(f"messages with an unknown role were skipped: {', '.join(unknown)[:200]}")
+        transcript.notes.append(f"messages with an unknown role were skipped: {some_names(unknown)}")
     if transcript.calls and any("<returncode>" in (call.result or "")[:20] for call in transcript.calls):
         del transcript.prompts[1:]  # mini-swe-agent has no user after the first message, only its own notices.
     return transcript
