@@ -4,12 +4,17 @@ import json
 import os
 import subprocess
 import sys
+from argparse import Namespace
 
 import pytest
 
 from terminal_universe.api.seed import SeedFile, Span
+from terminal_universe.cli import replay as replay_command
+from terminal_universe.errors import Rejection
 from terminal_universe.replay.render import GAP_MARK, render
 from terminal_universe.replay.seed import seed_from_row
+from terminal_universe.replay.shell import interpreter
+from terminal_universe.stages.intake import take_in
 from terminal_universe.trajectories.rows import Row
 from tests.replay.transcripts import REQUEST, codex, mini
 
@@ -106,3 +111,25 @@ def test_the_command_imports_no_slow_library(tmp_path):
     then = "sys.exit(' '.join({'pydantic', 'pyarrow', 'obstore', 'huggingface_hub'} & sys.modules.keys()) or status)"
     done = tu_replay(saved(tmp_path, mini(("cat a.py", "a\n"))), "--json", then=then)
     assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_names_that_no_file_can_have_do_not_stop_the_other_rows(tmp_path):
+    rows = [mini((f"cat {name}.py", "x = 1\n")) for name in ("é" * 200, "folder/" * 582 + "a", "b")]
+    done = tu_replay(saved(tmp_path, *rows), "--out", tmp_path / "out")
+    assert (done.returncode, [path.name for path in (tmp_path / "out").rglob("*.py")]) == (1, ["b.py"])
+    assert "rows.jsonl:2: cannot write folder/" in done.stderr
+
+
+def test_an_unexpected_error_is_the_fault_of_its_row_alone(tmp_path, monkeypatch, capfd):
+    def failing(_workspace, shell):
+        if shell.command == "fail":
+            raise OverflowError("private words")
+
+    monkeypatch.setattr(interpreter, "run", failing)
+    rows = [mini((command, "")) for command in ("ls", "fail", "ls")]
+    assert replay_command.main(Namespace(paths=[str(saved(tmp_path, *rows))], json=True, out=None)) == 1
+    printed = capfd.readouterr()
+    assert printed.out.count("\n") == 2
+    assert "rows.jsonl:2: reading it failed unexpectedly, with OverflowError" in printed.err
+    with pytest.raises(Rejection, match="with OverflowError at test_command"):
+        take_in(Row("second", value=rows[1]))

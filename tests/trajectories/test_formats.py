@@ -200,6 +200,8 @@ def test_the_origin_is_kept_and_the_gold_patch_is_not():
         ("<environment_context>\n<cwd>/app</cwd>\n</environment_context>", ""),
         ("[Request interrupted by user]", ""),
         ("/compact", ""),
+        (f"{REQUEST}<system-reminder>Rules.</system-reminder>", REQUEST),
+        (f"<task>\n{REQUEST}\n</task>\n<environment_details>\nFiles.\n</environment_details>", REQUEST),
         (
             "Why does <system-reminder>x</system-reminder> show up?",
             "Why does <system-reminder>x</system-reminder> show up?",
@@ -210,6 +212,30 @@ def test_the_origin_is_kept_and_the_gold_patch_is_not():
 )
 def test_wrappers_go_and_the_users_words_stay(message, expected):
     assert request_in(message) == expected
+
+
+@pytest.mark.parametrize("interactive", [True, False])
+@pytest.mark.parametrize(
+    "message",
+    [
+        "In this repository the reader drops\n<issue>12</issue>\nelements. Fix it.",
+        "Fix the parser. It fails on:\n<issue_description>\nfoo\n</issue_description>\nand keep the API.",
+        "Tool call errors are not logged.",
+        "Previous response had a typo.",
+        "<task>\nbuild\n</task>\nis not parsed.",
+        "Parse <a><user_instructions>x</user_instructions></a>.",
+        "Load this:\n<skill>archery</skill>",
+    ],
+)
+def test_a_persons_words_that_resemble_a_scaffolds_stay_whole(message, interactive):
+    assert request_in(message, interactive=interactive) == message
+
+
+@pytest.mark.parametrize("message", ["Here is a demonstration of the bug.", "<issue>\nSlow.\n</issue>\nKeep the API."])
+def test_a_session_is_not_read_as_a_benchmark(message):
+    session = transcripts.claude_code()
+    session[0]["message"]["content"] = message
+    assert transcripts.replay_of(session).requests == [message]
 
 
 def places_in(value):

@@ -245,3 +245,35 @@ def test_a_data_set_on_a_hub_is_read(tmp_path):
             sys.executable, "-c", program, "replay", "--json", "hf://datasets/shop/runs", env=environment
         )
     assert [list(json.loads(line)["files"]) for line in printed.splitlines()] == [[f"/app/{n}.py"] for n in "abc"]
+
+
+LINE_BY_LINE = {
+    "rows": ("", [json.dumps(row) for row in ROWS], "\n", ""),
+    "lists of messages": ("", [json.dumps(row["messages"]) for row in ROWS], "\n", ""),
+    "an array": ("[\n", [json.dumps(row) for row in ROWS], ",\n", "\n]"),
+    "a pretty array": ("[\n", [json.dumps([row], indent=2)[2:-2] for row in ROWS], ",\n", "\n]"),
+}
+
+
+@pytest.mark.parametrize("layout", LINE_BY_LINE)
+@pytest.mark.parametrize("damaged", [0, 1, 2])
+def test_wherever_a_row_is_cut_the_others_are_read(tmp_path, layout, damaged):
+    opening, rows, between, closing = LINE_BY_LINE[layout]
+    for cut in (at + 1 for at, sign in enumerate(rows[damaged][:-1]) if at > 3 and sign in '{}[],:"'):
+        text = opening + between.join([*rows[:damaged], rows[damaged][:cut], *rows[damaged + 1 :]]) + closing
+        found = outcomes(saved(tmp_path, "rows.json", text))
+        assert found.pop(damaged)[0].endswith(str(damaged + 1)), cut
+        assert found == [row for at, row in enumerate([A, B, C]) if at != damaged], cut
+
+
+@pytest.mark.parametrize("damaged", [0, 1])
+def test_an_array_that_lost_a_record_is_not_taken_for_a_whole_session(tmp_path, damaged):
+    lines = as_lines(SESSION).splitlines()
+    lines[damaged] = lines[damaged][:20]
+    found = outcomes(saved(tmp_path, "session.json", "[\n" + ",\n".join(lines) + "\n]"))
+    assert [reason for _, reason in found] == ["Unreadable"]
+
+
+def test_a_document_with_a_message_on_each_line_is_one_row(tmp_path):
+    text = '{"messages": [\n' + ",\n".join(map(json.dumps, ROWS[0]["messages"])) + "\n]}"
+    assert outcomes(saved(tmp_path, "run.json", text)) == [A]

@@ -2,6 +2,7 @@
 
 import argparse
 import codecs
+import errno
 import gc
 import json
 import os
@@ -20,10 +21,11 @@ from terminal_universe.replay.recovery import RecoveredFile, Span
 from terminal_universe.replay.render import render
 from terminal_universe.replay.replayer import ONLY_NAMED, Replay, replay
 from terminal_universe.trajectories.reading import read_trajectory
-from terminal_universe.trajectories.sources import Fault, Files, Row, find_files
+from terminal_universe.trajectories.sources import Fault, Files, Row, find_files, unexpected
 
 BATCH_BYTES = 2**21
 BATCH_JOBS = 32
+UNFIT_NAME = (errno.ENAMETOOLONG, errno.EILSEQ, errno.EINVAL)
 
 Job = Files | Row | Fault
 
@@ -57,10 +59,11 @@ def main(arguments: argparse.Namespace) -> int:
             status = 1
             continue
         if arguments.out is not None:
-            name = re.sub(r"[^\w.-]+", "-", outcome.place.rpartition("/")[2])[:80]
-            _write(
-                arguments.out if len(first) == 1 else arguments.out / f"{count}-{name}", outcome.texts, arguments.out
-            )
+            name = re.sub(r"[^\w.-]+", "-", outcome.place.rpartition("/")[2]).encode()[:80].decode(errors="ignore")
+            folder = arguments.out if len(first) == 1 else arguments.out / f"{count}-{name}"
+            for remark in _write(folder, outcome.texts, arguments.out):
+                print(f"tu: {outcome.place}: {remark}", file=sys.stderr)
+                status = 1
         try:
             sys.stdout.buffer.write(outcome.line + b"\n")
             sys.stdout.flush()
@@ -131,11 +134,13 @@ def _replay_row(row: Row | Fault, as_json: bool, with_texts: bool) -> Outcome:
         return Outcome(row.place, remarks=[row.message])
     try:
         result = replay(read_trajectory(row))
+        files = result.files.items() if with_texts else ()
+        texts = {name: render(file) for path, file in files if (name := result.relative(path))}
+        return Outcome(row.place, (_as_json if as_json else _summary)(row.place, result), result.notes, texts)
     except Rejection as error:
         return Outcome(row.place, remarks=[error.message])
-    files = result.files.items() if with_texts else ()
-    texts = {name: render(file) for path, file in files if (name := result.relative(path))}
-    return Outcome(row.place, (_as_json if as_json else _summary)(row.place, result), result.notes, texts)
+    except Exception as error:
+        return Outcome(row.place, remarks=[unexpected(row.place, error).message])
 
 
 def _as_json(place: str, result: Replay) -> bytes:
@@ -181,20 +186,29 @@ def _summary(place: str, result: Replay) -> bytes:
     return summary.encode(errors="replace")
 
 
-def _write(folder: Path, texts: dict[str, str], out: Path) -> None:
-    """Never over a file that is there, and never through a link that leads out."""
+def _write(folder: Path, texts: dict[str, str], out: Path) -> list[str]:
+    """A remark for each name that the file system refuses. Any other failure is not the row's."""
+    refused = []
     try:
         top = out.resolve()
         folder.mkdir(parents=True, exist_ok=True)
         for name, text in texts.items():
-            path = folder / name
-            if not path.resolve().is_relative_to(top):
-                raise SetupError("OutputUnwritable", f"{path} leads out of {out} through a link")
-            if path.exists() and path.read_bytes() != text.encode():
-                raise SetupError(
-                    "OutputUnwritable", f"{path} is there already, with other content: use an empty folder"
-                )
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(text.encode())
+            try:
+                _write_file(folder / name, text.encode(), top)
+            except OSError as error:
+                if error.errno not in UNFIT_NAME:
+                    raise
+                refused.append(f"cannot write {name}: {error.strerror}")
     except OSError as error:
         raise SetupError("OutputUnwritable", f"cannot write {error.filename}: {error.strerror}") from error
+    return refused
+
+
+def _write_file(path: Path, data: bytes, top: Path) -> None:
+    """Never over a file that is there, and never through a link that leads out."""
+    if not path.resolve().is_relative_to(top):
+        raise SetupError("OutputUnwritable", f"{path} leads out of {top} through a link")
+    if path.exists() and path.read_bytes() != data:
+        raise SetupError("OutputUnwritable", f"{path} is there already, with other content: use an empty folder")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(data)

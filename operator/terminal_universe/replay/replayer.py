@@ -14,7 +14,8 @@ from terminal_universe.replay.workspace import File, Workspace, ancestors, below
 from terminal_universe.trajectories.events import Hunk, Shell, Trajectory
 from terminal_universe.trajectories.transcript import Origin
 
-UNFIT_PATH = re.compile(r"(?i:/\.git(?:/|$))|[\0-\x1f\ufffd\ud800-\udfff]|[^/]{256}|^/(?:dev|proc|sys)/")
+UNFIT_PATH = re.compile(r"(?i:/\.git(?:/|$))|[\0-\x1f\ufffd\ud800-\udfff]|^/(?:dev|proc|sys)/")
+LONG_NAME = re.compile(rb"[^/]{256}")
 DEVICES = ("/dev/", "/proc/", "/sys/")
 PRINTABLE = bytes(range(32, 127))
 ONLY_NAMED = RecoveredFile()
@@ -126,8 +127,12 @@ def _fit(paths: Mapping[str, object], folders: set[str]) -> list[str]:
     if not joined.translate(None, PRINTABLE) and max(map(len, ordered), default=0) < 256:
         suspects = [path for path in ordered if "/." in path] if b"/.git" in joined.lower() else []
         suspects += [path for folder in DEVICES for path in below(ordered, folder)]
-    unfit = {*filter(UNFIT_PATH.search, suspects), *(paths.keys() & folders)}
+    unfit = {*filter(_is_unfit, suspects), *(paths.keys() & folders)}
     return [path for path in ordered if path not in unfit] if unfit else ordered
+
+
+def _is_unfit(path: str) -> bool:
+    return bool(UNFIT_PATH.search(path) or LONG_NAME.search(path.encode()))
 
 
 def _span_lines(file: RecoveredFile | None) -> int:

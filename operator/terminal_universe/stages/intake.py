@@ -12,7 +12,7 @@ from terminal_universe.replay.replayer import replay
 from terminal_universe.replay.seed import seed_from_replay, texts_beside_seed
 from terminal_universe.trajectories.events import Shell, Trajectory, View
 from terminal_universe.trajectories.reading import read_trajectory
-from terminal_universe.trajectories.sources import Fault, Row, rows_from_text
+from terminal_universe.trajectories.sources import Fault, Row, rows_from_text, unexpected
 
 
 def take_in(row: Row | Fault) -> Seed:
@@ -26,6 +26,11 @@ def take_in(row: Row | Fault) -> Seed:
         )
     except Rejection as rejection:
         raise Rejection(rejection.reason, redact(rejection.message)) from None
+    except MemoryError:
+        raise
+    except Exception as error:
+        fault = unexpected(row.place, error)
+        raise Rejection(fault.reason, fault.message) from None
 
 
 def _outputs(trajectory: Trajectory) -> Iterator[str]:

@@ -6,7 +6,7 @@ from typing import IO
 import pyarrow  # type: ignore[import-untyped]
 import pyarrow.parquet  # type: ignore[import-untyped]
 
-from terminal_universe.trajectories.rows import Fault, Row, too_large
+from terminal_universe.trajectories.rows import Fault, Row, too_large, unexpected
 
 BATCH_ROWS = 16
 BUFFER_BYTES = 2**20
@@ -22,7 +22,10 @@ def read(file: IO[bytes], place: str, limit: int) -> Iterator[Row | Fault]:
                 number, row = number + 1, batch.slice(at, 1)
                 if row.nbytes > limit:
                     yield too_large(f"{place}#{number}", limit)
-                else:
+                    continue
+                try:
                     yield Row(f"{place}#{number}", value=row.to_pylist()[0])
+                except Exception as error:  # such as text that is not UTF-8, or a date past the year 9999
+                    yield unexpected(f"{place}#{number}", error)
     except pyarrow.ArrowException as error:
         yield Fault(f"{place}#{number + 1}" if number else place, "Unreadable", f"the Parquet is damaged: {error}")

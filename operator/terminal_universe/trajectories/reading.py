@@ -41,7 +41,9 @@ def read_trajectory(row: Row) -> Trajectory:
         step = _count_of_calls(decoded.intact)
         events.insert(bisect_right(events, step, key=itemgetter(0)), (step, Rewrite(None)))
     root = posixpath.normpath("/" + _root(transcript, events).replace("\\", "/").lstrip("/"))
-    requests = [request for prompt in transcript.prompts if (request := request_in(prompt))]
+    requests = [
+        text for prompt in transcript.prompts if (text := request_in(prompt, interactive=transcript.interactive))
+    ]
     return Trajectory(
         transcript.format,
         root,

@@ -4,7 +4,9 @@ import codecs
 import io
 import json
 import re
+import traceback
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import IO, Any
@@ -14,6 +16,10 @@ from terminal_universe.trajectories.decoding import LENIENT, decode
 from terminal_universe.trajectories.words import Words
 
 CHUNK = 2**20
+LOOK_BACK = 64
+MOST_FAILURES = 100
+"""After this many damaged values in a row, the search for a sound one is given up."""
+CUT_OFF = "the JSON is cut off before its end"
 BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
 OBJECT_END, NEXT_OBJECT = Words("\n}"), re.compile(rb"\s*\{")
 PRETTY_OBJECT = re.compile(r"\{\s*(?:\"[^\"]*\"\s*:.{0,200}[,\[{])?\s*")
@@ -98,7 +104,7 @@ def _diagnose(error: Exception) -> tuple[str, str]:
     if not isinstance(error, json.JSONDecodeError):
         return "Unreadable", "the JSON is nested too deeply, or holds a number that is too long"
     if _ran_out(error):
-        return "CutOff", "the JSON is cut off before its end"
+        return "CutOff", CUT_OFF
     where = f"line {error.lineno}, column {error.colno}" if error.lineno > 1 else f"column {error.colno}"
     return "Unreadable", f"the JSON is damaged at {where}: {error.msg.removesuffix(' at')}"
 
@@ -106,6 +112,13 @@ def _diagnose(error: Exception) -> tuple[str, str]:
 def _ran_out(error: json.JSONDecodeError) -> bool:
     rest = error.doc[error.pos : error.pos + 16].strip()
     return error.msg.startswith("Unterminated") or (error.pos > 0 and len(rest) < 10 and not rest.endswith(("}", "]")))
+
+
+def unexpected(place: str, error: Exception) -> Fault:
+    """It says where the error arose. The error's own text is left out, since it may quote a part of a secret."""
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    where = f"{frame.filename.rpartition('/')[2]}:{frame.lineno}"
+    return Fault(place, "Unreadable", f"reading it failed unexpectedly, with {type(error).__name__} at {where}")
 
 
 def too_large(place: str, limit: int) -> Fault:
@@ -128,7 +141,12 @@ def split(stream: IO[bytes], place: str, limit: int) -> Iterator[Row | Fault]:
     if re.match(rb"\[\s*(?:[\[{\]]|$)", opening):
         yield from _Values(stream, opening, place, limit).rows()
     elif len(opening) < 4096 and PRETTY_OBJECT.fullmatch(opening.decode(errors="replace")):
-        text = _rest(stream, opening, limit)
+        head = [opening, *_unindented(stream, limit)]
+        if _first_is_cut(head):
+            lines = chain([b"\n"] * blank, head[:-1], _lines(stream, head[-1], limit))
+            yield from _by_line(lines, place, limit)
+            return
+        text = _rest(stream, b"".join(head), limit)
         if any(NEXT_OBJECT.match(text, end) for _, _, end in OBJECT_END.found_in(text)):
             yield from _Values(stream, text, place, limit).rows()
         else:
@@ -138,6 +156,26 @@ def split(stream: IO[bytes], place: str, limit: int) -> Iterator[Row | Fault]:
         yield from _by_line(chain([b"\n"] * blank, _lines(stream, first, limit)), place, limit)
     else:
         yield Fault(place, "NotATrajectory", "not a trajectory: it is empty")
+
+
+def _unindented(stream: IO[bytes], limit: int) -> Iterator[bytes]:
+    """The next few lines, as far as the first that starts no object. An empty one is the end of the stream."""
+    for _ in range(8):
+        yield (line := stream.readline(limit + 1))
+        if not line.endswith(b"\n") or not (line.startswith(b"{") or line.isspace()):
+            return
+
+
+def _first_is_cut(head: list[bytes]) -> bool:
+    """Inside a document, a whole object cannot stand before another with no comma, nor a whole row at the end."""
+    filled = [line for line in head[1:] if not line.isspace()]
+    ended = [*filled[1:], b"" if filled and not filled[-1].endswith(b"\n") else b"?"]
+    for line, following in zip(filled, ended, strict=False):
+        if line.startswith(b"{") and following[:1] in (b"{", b""):
+            with suppress(ValueError, RecursionError):
+                if not _is_record(decode(line)) or following:
+                    return True
+    return False
 
 
 def _rest(stream: IO[bytes], opening: bytes, limit: int) -> bytes:
@@ -206,13 +244,15 @@ class _Values:
 
     def __init__(self, stream: IO[bytes], opening: bytes, place: str, limit: int) -> None:
         self.characters = codecs.getincrementaldecoder("utf-8")("replace").decode
-        self.stream, self.text, self.place, self.limit = stream, self.characters(opening), place, limit
-        self.position = self.consumed = self.count = 0
+        self.stream, self.text, self.place, self.limit = stream, "\n" + self.characters(opening), place, limit
+        self.position = self.consumed = self.count = self.faults = 0
+        self.failures = 0
+        """Faults since the last row."""
 
     def rows(self) -> Iterator[Row | Fault]:
         records: list[object] = []
-        try:
-            while opening := self._peek():
+        while opening := self._peek():
+            try:
                 if opening == "[":
                     yield from self._array()
                 elif _is_record(value := self._value()):
@@ -220,30 +260,65 @@ class _Values:
                     self._check(self.consumed + self.position)
                 else:
                     yield self._row(value)
-        except Rejection as error:
-            yield Fault(f"{self.place}#{self.count + 1}" if self.count else self.place, error.reason, error.message)
-        else:
-            if records or not self.count:
-                yield Row(self.place, value=records)
+            except Rejection as error:
+                goes_on = not records and self._skip_to(f"\n{opening}")
+                yield self._fault(error, goes_on)
+                if not goes_on:
+                    return
+        if (records and not self.faults) or not self.count:  # After a fault they may be the rest of a damaged row.
+            yield Row(self.place, value=records)
 
-    def _array(self) -> Iterator[Row]:
-        start, records = self.consumed + self.position, list[object]()
+    def _array(self) -> Iterator[Row | Fault]:
+        start, records, faults = self.consumed + self.position, list[object](), self.faults
         self.position += 1
-        while self._peek() != "]":
-            value = self._value()
+        while (opening := self._peek()) != "]":
+            line_start = self._line_start()
+            if records and opening == "[" and line_start == "\n":
+                self.position -= 1
+                raise Rejection("CutOff", CUT_OFF)
+            try:
+                value = self._value()
+            except Rejection as error:
+                if records or not line_start or not opening or not self._skip_to(line_start + opening, "\n]"):
+                    raise
+                yield self._fault(error, goes_on=True)
+                continue
             if records or _is_record(value):
                 records.append(value)
                 self._check(self.consumed + self.position - start)
             else:
                 yield self._row(value)
         self.position += 1
-        if records:
+        if records and faults == self.faults:
             alone = not self.count and not self._peek()
             row = self._row(records)
             yield Row(self.place, value=records) if alone else row
 
+    def _line_start(self) -> str:
+        """The line feed and indentation before this place. Empty in the middle of a line."""
+        _, feed, indent = self.text[max(0, self.position - LOOK_BACK) : self.position].rpartition("\n")
+        return "" if indent.strip() or not feed else feed + indent
+
+    def _skip_to(self, *marks: str) -> bool:
+        """Past a damaged value, to the next line that starts as its own did."""
+        search = re.compile("|".join(map(re.escape, marks))).search
+        while self.failures < MOST_FAILURES:
+            if found := search(self.text, self.position):
+                self.position = found.start()
+                return True
+            self.position = max(self.position, len(self.text) - LOOK_BACK - 1)
+            if not self._more():
+                break
+        return False
+
+    def _fault(self, error: Rejection, goes_on: bool) -> Fault:
+        place = f"{self.place}#{self.count + 1}" if self.count or goes_on else self.place
+        self.count, self.faults, self.failures = self.count + 1, self.faults + 1, self.failures + 1
+        lost = "" if goes_on or error.reason == "CutOff" else ", and what follows cannot be read"
+        return Fault(place, error.reason, error.message + lost)
+
     def _row(self, value: object) -> Row:
-        self.count += 1
+        self.count, self.failures = self.count + 1, 0
         return Row(f"{self.place}#{self.count}", value=value)
 
     def _check(self, size: int) -> None:
@@ -252,8 +327,9 @@ class _Values:
 
     def _more(self) -> bool:
         more = self.stream.read(max(CHUNK, len(self.text) - self.position))
-        self.consumed += self.position
-        self.text, self.position = self.text[self.position :] + self.characters(more), 0
+        done = max(0, self.position - LOOK_BACK)
+        self.consumed += done
+        self.text, self.position = self.text[done:] + self.characters(more), self.position - done
         return bool(more)
 
     def _peek(self) -> str:
@@ -270,7 +346,7 @@ class _Values:
             except (ValueError, RecursionError) as error:
                 reason, message = _diagnose(error)
                 if reason != "CutOff":
-                    raise Rejection(reason, "the JSON is damaged here, and what follows cannot be read") from None
+                    raise Rejection(reason, "the JSON is damaged here") from None
                 self._check(len(self.text) - self.position)
                 if not self._more():
                     raise Rejection(reason, message) from None

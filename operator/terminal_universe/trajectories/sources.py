@@ -13,9 +13,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import IO, Any
 
-from terminal_universe.trajectories.rows import Fault, Row, split, too_large
+from terminal_universe.trajectories.rows import Fault, Row, split, too_large, unexpected
 
-__all__ = ["MAX_BYTES", "Fault", "Files", "Row", "find_files", "read_rows", "rows_from_text"]
+__all__ = ["MAX_BYTES", "Fault", "Files", "Row", "find_files", "read_rows", "rows_from_text", "unexpected"]
 
 MAX_BYTES = 256 * 2**20
 BUFFER = 2**16
@@ -178,3 +178,5 @@ def _read_file(name: str, opener: Opener, limit: int) -> Iterator[Row | Fault]:
         yield Fault(name, "CutOff", "the compressed file is cut off before its end")
     except damage as error:
         yield Fault(name, "Unreadable", f"cannot read it: {getattr(error, 'strerror', None) or error}")
+    except Exception as error:
+        yield unexpected(name, error)

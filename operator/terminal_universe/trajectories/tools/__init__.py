@@ -6,7 +6,7 @@ from itertools import repeat
 
 from terminal_universe.trajectories.events import Event, Folder, Program, Rewrite, Submission
 from terminal_universe.trajectories.terminal import Terminal
-from terminal_universe.trajectories.tools import editor, files, patches, results, shells, windows
+from terminal_universe.trajectories.tools import editor, files, patches, results, shells, unknown, windows
 from terminal_universe.trajectories.transcript import Call, Transcript
 
 SHELLS = {"bash", "shell", "execute_bash", "terminal", "shell_command", "exec_command", "run_shell_command"}
@@ -22,7 +22,6 @@ FILE_TOOLS = {
 INTERPRETERS = {"execute_ipython_cell", "execute_code", "python", "exec", "js_repl"}
 OUT_OF_SIGHT = {"task", "agent", "delegate", "delegate_task", "spawn_agent", "earlier_work"}
 """Work that the transcript does not show."""
-CHANGING_NAME = re.compile(r"write|edit|replace|patch|insert|create|delete|remove|move|rename|append|changed")
 FIRST_WORD = re.compile(r"\s*(\w*)")
 
 
@@ -71,12 +70,12 @@ class _Tools:
             yield from windows.events(viewer, "", call)
         elif name in INTERPRETERS:
             yield Program(results.argument(call, "code", "input") or "")
-        elif name in OUT_OF_SIGHT and call.arguments.get("subagent_type") not in ("Explore", "Plan", "explore"):
-            yield Rewrite(None)
+        elif name in OUT_OF_SIGHT:
+            yield from () if call.arguments.get("subagent_type") in ("Explore", "Plan", "explore") else [Rewrite(None)]
         elif name == "rewind":
             yield Program("")
-        elif CHANGING_NAME.search(name) and (path := results.path_of(call)):
-            yield Rewrite(path)
+        else:
+            yield from unknown.events(call)
         if state:
             yield Folder(state[1])
 

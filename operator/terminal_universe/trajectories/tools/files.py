@@ -18,7 +18,7 @@ from terminal_universe.trajectories.events import (
     Write,
     split_lines,
 )
-from terminal_universe.trajectories.tools import results
+from terminal_universe.trajectories.tools import results, wrappers
 from terminal_universe.trajectories.transcript import Call, as_object, objects
 
 LONGEST_SHOWN_LINE = 2000
@@ -63,7 +63,7 @@ def read(call: Call) -> Iterator[Event]:
         yield view
     elif call.name == "Read" or re.match(r" +\d+[\t→]|1\t.*(?:\n2\t|\n?\Z)", text):
         yield _claude_view(path, text, recorded, whole=not limited and not first)
-    elif call.name in ("read", "read_file") and not re.match(r"\s*\d+[:|]", text):
+    elif call.name in ("read", "read_file") and not (wrappers.is_wrapped(text, path) or wrappers.is_decorated(text)):
         yield _unnumbered(path, text, first, limited)
 
 

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Iterator
 
 from terminal_universe.trajectories.events import CUT, Event, Fidelity, Folder, Output, Shell
-from terminal_universe.trajectories.tools import results
+from terminal_universe.trajectories.tools import results, wrappers
 from terminal_universe.trajectories.transcript import Call, Transcript, as_object, dig, string
 
 MINI = re.compile(r"\s*(?:<exception>.*?</exception>\s*)?<returncode>(-?\d+)</returncode>\s*", re.DOTALL)
@@ -25,7 +25,8 @@ LAST_PROMPT = r"[\w-]+@[\w.-]+:\S+ [#$] (?=\s*\Z|\n\[Command)"
 OPENHANDS_END = re.compile(rf"\[(?:Python Interpreter: |{FOOTER})|\n(?:\[(?:{FOOTER})|{LAST_PROMPT})|\r\n{LAST_PROMPT}")
 OPENHANDS_FOLDER = re.compile(r"\[Current working directory: (.*)\]|@[\w.-]+:(/\S*) [#$] ")
 NOT_RUN = re.compile(
-    r"<tool_use_error>|The user doesn't want|Permission to use|.{0,200}(?:requires? approval|was blocked)"
+    r"<tool_use_error>|The user doesn't want|Permission to use|\[Request interrupted"
+    r"|.{0,200}(?:requires? approval|was blocked)"
 )
 STOPPED = re.compile(
     r"EXECUTION TIMED OUT|ommand(?<=[Cc]ommand).{0,300}(?:timed out|was cancelled)|is NOT executed|<bash_metadata>"
@@ -33,6 +34,11 @@ STOPPED = re.compile(
 SILENT = re.compile(
     r"Your command ran successfully and did not produce any output|\((?:Bash completed with )?no output\)"
 )
+EXIT_BEFORE = re.compile(r"\A[Ee]xit code:? (-?\d+)\n")
+EXIT_AFTER = re.compile(r"\n*[\[(]?(?:Command exited with code|[Ee]xit code:?) (-?\d+)[\])]?\s*\Z")
+CUT_KEYS = ("truncated", "stdout_truncated", "interrupted", "timed_out")
+OPEN_FORMATS = ("messages", "responses", "atif")
+"""Any scaffold may have written these."""
 
 
 def command_of(call: Call) -> str:
@@ -43,6 +49,10 @@ def command_of(call: Call) -> str:
     return words[2] if len(words) == 3 and words[1] in ("-c", "-lc") else shlex.join(words)
 
 
+def folder_of(call: Call) -> str | None:
+    return results.argument(call, "workdir", "dir_path", "directory", "cwd")
+
+
 def doubles_blank_lines(transcript: Transcript) -> bool:
     """Some sandboxes relay output line by line, which drops the last line feed and doubles each blank line."""
     ends = [r[-10] for call in transcript.calls if (r := call.result or "").endswith("</output>") and len(r) > 50]
@@ -50,7 +60,7 @@ def doubles_blank_lines(transcript: Transcript) -> bool:
 
 
 def run(call: Call, transcript: Transcript, *, relayed: bool) -> Iterator[Event]:
-    shell = Shell(command_of(call), None, folder=results.argument(call, "workdir", "dir_path", "directory", "cwd"))
+    shell = Shell(command_of(call), None, folder=folder_of(call))
     text = results.body_of(call)
     folder = None
     if (
@@ -68,12 +78,14 @@ def run(call: Call, transcript: Transcript, *, relayed: bool) -> Iterator[Event]
         shell.output = Output(results.from_terminal(shown) if call.arguments.get("tty") else shown, in_order=False)
     elif (
         text.startswith("{")
-        and {"exit_code", "returncode", "metadata"} & (record := as_object(text)).keys()
+        and {"exit_code", "returncode", "metadata", "stderr"} & (record := as_object(text)).keys()
         and _json(shell, record)
     ):
         pass
     elif call.name == "run_shell_command":
         _gemini(shell, text)
+    elif _has_unknown_wrapper(call, text, transcript, shell.command):
+        pass
     elif call.name in ("execute_bash", "terminal") and not results.state_after(call.result):
         folder = _openhands(shell, call, text)
     elif call.name == "Bash":
@@ -85,6 +97,15 @@ def run(call: Call, transcript: Transcript, *, relayed: bool) -> Iterator[Event]
     yield shell
     if folder:
         yield Folder(folder)
+
+
+def _has_unknown_wrapper(call: Call, text: str, transcript: Transcript, command: str) -> bool:
+    if transcript.format not in OPEN_FORMATS or call.details or call.result != text or SILENT.match(text):
+        return False
+    bare = EXIT_BEFORE.sub("", text)
+    if code := EXIT_AFTER.search(bare, max(0, len(bare) - 60)):
+        bare = bare[: code.start()]
+    return wrappers.is_wrapped(bare, command) and not OPENHANDS_END.search(text, max(0, len(text) - 1000))
 
 
 def _mini(shell: Shell, text: str, code: int, relayed: bool) -> None:
@@ -102,6 +123,12 @@ def _mini(shell: Shell, text: str, code: int, relayed: bool) -> None:
 
 def _json(shell: Shell, record: dict[str, object]) -> bool:
     shown = record.get("output")
+    if shown is None and isinstance(printed := record.get("stdout"), str):
+        shell.exit_code = results.number(record.get("exit_code", record.get("returncode")))
+        shell.keeps_folder, trimmed = None, not printed.endswith("\n")
+        if shell.exit_code == 0 and not record.get("stderr") and not any(map(record.get, CUT_KEYS)):
+            shell.output = Output(printed, Fidelity.NO_CR, trimmed, trimmed, in_order=False)
+        return True
     if "output_head" in record:
         shown = f"{record['output_head']}{CUT}{record.get('output_tail')}"
     if not isinstance(shown, str):
@@ -177,9 +204,9 @@ def _plain(shell: Shell, call: Call, text: str, transcript: Transcript) -> None:
     lasting = transcript.format == "swe-agent" or call.result != text
     shell.keeps_folder = True if lasting else False if transcript.format == "opencode" else None
     shell.exit_code = results.number(call.details.get("exit"))
-    if code := re.search(r"\n*[\[(]?(?:Command exited with code|[Ee]xit code:?) (-?\d+)[\])]?\s*\Z", text[-60:]):
+    if code := EXIT_AFTER.search(text[-60:]):
         text, shell.exit_code = text.removesuffix(code[0]), int(code[1])
-    elif code := re.match(r"[Ee]xit code:? (-?\d+)\n", text):
+    elif code := EXIT_BEFORE.match(text):
         text, shell.exit_code = text[code.end() :], int(code[1])
     text = "" if SILENT.match(text) else results.from_terminal(text)
     trimmed = lasting or not text.endswith("\n")
