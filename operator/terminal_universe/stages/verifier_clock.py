@@ -64,7 +64,9 @@ def _is_waiting(source: VerifierSource, use: ast.AST, helpers: set[str]) -> bool
 
 def _is_waiting_loop(source: VerifierSource, node: ast.AST) -> bool:
     calls = (source.name(inner.func) for inner in ast.walk(node) if isinstance(inner, ast.Call))
-    return isinstance(node, ast.While) or (isinstance(node, ast.For) and any(name.endswith("sleep") for name in calls))
+    return isinstance(node, ast.While) or (
+        isinstance(node, ast.For) and any(name.endswith(("sleep", "range")) for name in calls)
+    )
 
 
 def _holder(source: VerifierSource, use: ast.AST) -> tuple[str, ast.AST] | None:
