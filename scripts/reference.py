@@ -10,7 +10,7 @@ from terminal_universe.api.resource import Spec, Status
 Json = dict[str, Any]
 
 HEADER = "| Field | Type | Default | Meaning |\n|---|---|---|---|"
-COMMON = {"spec": Spec, "status": Status}
+COMMON: dict[str, type[Spec | Status]] = {"spec": Spec, "status": Status}
 
 
 def fields_page(notice: str) -> str:
