@@ -3,7 +3,7 @@
 from terminal_universe.replay import diffs, edits, names, programs
 from terminal_universe.replay.lines import texts_of
 from terminal_universe.replay.text import Text
-from terminal_universe.replay.workspace import Mark, Workspace
+from terminal_universe.replay.workspace import Workspace
 from terminal_universe.trajectories import events
 from terminal_universe.trajectories.events import Event, Fidelity, split_lines
 
@@ -24,7 +24,7 @@ def apply(workspace: Workspace, event: Event) -> None:
             diffs.learn(workspace, found, Fidelity.NO_CR, from_commit=True, to_now=True)
         case events.Rewrite(path=None):
             workspace.ran_programs = True
-            workspace.mark("/", Mark.CHANGED)
+            workspace.lose_track()
         case (
             events.View()
             | events.Write()

@@ -1,17 +1,16 @@
 """Programs whose work replay cannot follow: which files each may have written."""
 
 import re
-from functools import lru_cache
+from collections.abc import Iterator
 from itertools import pairwise
 
-from terminal_universe.replay import names
+from terminal_universe.replay import formatters, names, scripts
 from terminal_universe.replay.names import word_set
-from terminal_universe.replay.workspace import Mark, Workspace
+from terminal_universe.replay.workspace import File, Mark, Workspace
 from terminal_universe.trajectories.bash import UNKNOWN
-from terminal_universe.trajectories.words import Words
 
 INTERPRETER = re.compile(
-    r"(?:python|pypy)[\d.]*|node|ruby|perl|php|bash|sh|zsh|source|\.|Rscript|lua|tsx|ts-node|deno|bun"
+    r"(?:python|pypy)[\d.]*|node|ruby|perl|php|bash|sh|dash|zsh|source|\.|Rscript|lua|tsx|ts-node|deno|bun"
 )
 CHECKERS = word_set(
     "pytest py.test unittest nosetests tox nox coverage flake8 pylint pyflakes pycodestyle mypy pyright py_compile "
@@ -20,144 +19,128 @@ CHECKERS = word_set(
     "pdb venv django django-admin ruff eslint sqlfluff curl docker"
 )
 """They build, test or install. They make files, but leave sources alone unless they are asked to mend them."""
-FORMATTERS = word_set("black isort autopep8 yapf autoflake pyupgrade 2to3 rustfmt pre-commit dos2unix unix2dos")
-MENDING = re.compile(
-    r"--(?:fix|write|in-place|apply|update-?[sS]napshots?|snapshot-update)\b.*|(?:[\w-]+:)?(?:fmt|format|fix|generate|codegen|tidy|apply)"
-)
 MAKING = re.compile(r"start(?:project|app)|init|new|create(?:-[\w-]+)?(?:@.*)?|.*quickstart|.*apidoc|makemigrations")
 CHECKING_SCRIPT = re.compile(
     r"(?i)test|repro|check|bench|verif|valid|debug|lint|demo|example|^(?:setup|manage|main|app|__main__)\.|^activate$|^configure$|conda\.sh|rc$|^env\b"
 )
-# Each expression is tried only if the word before it is there, which is much quicker than one search for all.
-WRITES = [
-    (word, re.compile(expression))
-    for word, expression in (
-        ("open", r"""open\s*\([^\n]{0,200}?['"](?:[wax][bt+]{0,2}|r[bt]?\+b?)['"]"""),
-        (".write", r"\.write(?:_text|_bytes|to)\("),
-        ("inplace", r"inplace\s*=\s*(?:True|1)"),
-        ("shutil.", r"shutil\.(?:copy|move)"),
-        ("os.", r"os\.(?:rename|replace|symlink|link|system)\("),
-        (".rename(", ""),
-        (".touch(", ""),
-        (".to_", r"\.to_(?:csv|json)\("),
-        (".save", r"\.save\w*\([^)]"),
-        ("File", r"(?:write|append|copy)File|File\.write"),
-        ("file_", r"file_(?:put_contents|editor)"),
-        ("_file", r"(?:edit|create|append)_file"),
-        ("insert_content", ""),
-        ("%%writefile", ""),
-        ("patch", r"apply_patch|\bpatch\W{1,4}-p"),
-        ("sed", r"sed(?<!\wsed)\b[^\n]{0,20}-\w*i"),
-        ("perl", r"perl\b[^\n]{0,20}-\w*i"),
-        ("git", r"git\W{1,4}(?:apply|checkout|stash|reset|restore)"),
-        ("subprocess", r"(?:run|call|Popen)\([^\n]{0,200}(?:>|\b(?:cp|mv|tee)\b)"),
-    )
-]
-WRITE_WORDS = Words(*(word for word, _ in WRITES), overlapping=True)
-SHELL_WRITES = re.compile(r"(?<![2&=-])>(?!&|\s*/dev/null)|\b(?:cp|mv|tee|touch|patch|ln|install)\s")
-ROAMS = re.compile(
-    r"os\.walk|glob\(|listdir|iterdir|scandir|readdir|find(?<!\wfind)\s+\S+\s+-|\*\.\w|getsourcefile|getfile\("
-    r"|git(?<!\wgit)\W{1,4}(?:apply|checkout|stash|reset|restore)|\.(?<=\w\.)__file__"
-)
-SPACED_NAME = re.compile(r"""['"]([\w./ +-]{1,200}\.\w{1,10})['"]""")
-FILE_NAME = re.compile(r"""(?<![\w.+-])[\w.+-]{1,100}\.\w{1,10}(?![\w(.])|(?<=['"/])[\w.+-]{1,100}(?=['"])""")
-
-
-def _words_that_may_name(source: str) -> str:
-    return " ".join([word for word in set(source.split()) if "." in word or '"' in word or "'" in word])
-
-
-@lru_cache(maxsize=8)
-def _targets(source: str, is_shell: bool) -> tuple[frozenset[str], bool] | None:
-    """The names in a program that writes, and whether it also looks for files. None if it does not write."""
-    hinted = {index for index, _, _ in WRITE_WORDS.found_in(source)}
-    writes = any(WRITES[index][1].search(source) for index in hinted)
-    if not writes and not (is_shell and SHELL_WRITES.search(source)):
-        return None
-    words = re.findall(r"[\w.+-]+", source) if is_shell else FILE_NAME.findall(_words_that_may_name(source))
-    words += [quoted.rpartition("/")[2] for quoted in SPACED_NAME.findall(source)]
-    temporary = any(word in source for word in ("tempfile", "mkdtemp", "mktemp"))
-    return frozenset(words), not temporary and bool(ROAMS.search(source))
+CHANGING_SCRIPT = re.compile(r"(?i)(?:fix|update|(?:re)?gen|format|fmt|patch|apply|migrate|rewrite|create|sync|bump)")
+OUTPUT_OPTIONS = word_set("-o -O --output --out --outdir --output-dir --outfile --output-file of")
+PACKED = word_set("gz bz2 xz zst")
+MAX_SCRIPTS = 20
+"""One command is followed into so many scripts, which may run one another without end."""
 
 
 def run_source(workspace: Workspace, source: str, arguments: str = "", *, is_shell: bool = False) -> None:
-    """A program that writes at all may have written any file that it names."""
+    """The agent's own scripts that this one imports or starts count as run too."""
     workspace.ran_programs = True
     workspace.take_risk()
-    if targets := _targets(source, is_shell):
-        named, roams = targets
-        if roams or UNKNOWN in arguments or "*" in arguments:
-            workspace.mark("/", Mark.CHANGED)
-        for name in named.union(re.findall(r"[\w.+-]+", arguments)):
-            workspace.mark(name, Mark.REPLACED)
+    sources, seen = [(source, is_shell)], set[str]()
+    for text, in_shell in sources:
+        if writes := scripts.writes(text, in_shell):
+            if writes.anywhere or UNKNOWN in arguments or "*" in arguments:
+                workspace.lose_track()
+            for name in writes.names.union(re.findall(r"[\w.+-]+", arguments)):
+                workspace.mark(name, Mark.REPLACED)
+        if not in_shell and "git" in text and re.search(r"git\W{1,4}(?:add|commit)\b", text):
+            workspace.commit_is_start = False
+        for name in sorted(_own_scripts_in(workspace, text) - seen) if workspace.made else ():
+            seen.add(name)
+            sources.append((_known_source(workspace.made[name])[0], name.endswith(".sh")))
+        if len(seen) > MAX_SCRIPTS:
+            workspace.lose_track()
+            return
 
 
-def run(workspace: Workspace, words: list[str], stdin: str | None) -> None:
-    """`stdin` is the text fed to the program, if there was any."""
+def _own_scripts_in(workspace: Workspace, source: str) -> set[str]:
+    """The first test is a short cut: most sources name none."""
+    if len(workspace.made) <= MAX_SCRIPTS and not any(name.partition(".")[0] in source for name in workspace.made):
+        return set()
+    return workspace.made.keys() & scripts.others_run(source)
+
+
+def run(workspace: Workspace, words: list[str], stdin: str | None) -> Iterator[str]:
+    """Yields the shell scripts that the program runs. `stdin` is the text fed to it, if there was any."""
     workspace.ran_programs = True
     workspace.take_risk()
     name, arguments = words[0].rpartition("/")[2], words[1:]
     if INTERPRETER.fullmatch(name):
-        _interpret(workspace, name, arguments, stdin)
-    elif "/" in words[0] and name not in CHECKERS and workspace.is_inside(workspace.resolve(words[0]) or ""):
-        _run_script(workspace, words[0], arguments, is_shell=not name.endswith(".py"))
+        yield from _interpret(workspace, name, arguments, stdin)
+    elif name not in CHECKERS and (
+        name in workspace.made
+        or name.endswith((".sh", ".py"))
+        or ("/" in words[0] and workspace.is_inside(workspace.resolve(words[0]) or ""))
+    ):
+        yield from _run_script(workspace, words[0], arguments, is_shell=names.ending(name) in ("", "sh", "bash"))
     else:
         _run_tool(workspace, name, arguments)
 
 
-def _interpret(workspace: Workspace, name: str, arguments: list[str], stdin: str | None) -> None:
-    is_shell = name in ("bash", "sh", "zsh", "source", ".")
+def _interpret(workspace: Workspace, name: str, arguments: list[str], stdin: str | None) -> Iterator[str]:
+    is_shell = name in ("bash", "sh", "dash", "zsh", "source", ".")
     if name in ("perl", "ruby") and any(re.match(r"-\w*i", word) for word in arguments):
         for word in arguments[1:]:
             if not word.startswith("-") and (names.looks_like_a_file(word) or not re.search(r"[\s;]|^s\W", word)):
                 workspace.distrust(word)
         return
+    inline = r"-[a-z]*c" if is_shell else r"-[a-zA-Z]{0,3}[ceE]|--eval"
     for at, word in enumerate(arguments):
         rest = arguments[at + 1 :]
         if word == "-m" and rest:
+            if (script := rest[0].rpartition(".")[2] + ".py") in workspace.made:
+                run_source(workspace, _known_source(workspace.made[script])[0], " ".join(rest[1:]))
             _run_tool(workspace, rest[0], rest[1:])
-        elif (word in ("-c", "-lc") or (word == "-e" and not is_shell)) and rest:
-            run_source(workspace, rest[0], " ".join(rest[1:]), is_shell=is_shell)
+        elif rest and re.fullmatch(inline, word):
+            yield from _run_text(workspace, rest[0], rest[1:], is_shell=is_shell)
         elif word == "-":
             break
-        elif word.startswith("-") or arguments[at - 1 : at] in (["-W"], ["-X"]):
+        elif word.startswith("-") or arguments[at - 1 : at] in (["-W"], ["-X"]) or word == "pipefail":
             continue
         else:
-            _run_script(workspace, word, rest, is_shell=is_shell)
+            yield from _run_script(workspace, word, rest, is_shell=is_shell)
         return
     if stdin == UNKNOWN:
-        workspace.mark("/", Mark.CHANGED)
+        workspace.lose_track()
     elif stdin:
-        run_source(workspace, stdin, " ".join(arguments), is_shell=is_shell)
+        yield from _run_text(workspace, stdin, arguments, is_shell=is_shell)
 
 
-def _run_script(workspace: Workspace, word: str, arguments: list[str], *, is_shell: bool) -> None:
-    path = workspace.resolve(word)
-    file = workspace.file(path) if path and workspace.knows(path) else None
-    whole = file.current.whole() if file and file.current else None
-    if file and file.wrote and (whole is None or not file.existed):
-        source = "\n".join(file.wrote) if whole is None else whole
-        run_source(workspace, source, " ".join(arguments), is_shell=is_shell and "python" not in source[:40])
-    elif CHECKING_SCRIPT.search(word.rpartition("/")[2]) or (
+def _run_text(workspace: Workspace, source: str, arguments: list[str], *, is_shell: bool) -> Iterator[str]:
+    is_shell = is_shell and not re.match(r"#!.*(?:python|node|perl|ruby)", source)
+    run_source(workspace, source, " ".join(arguments), is_shell=is_shell)
+    if is_shell:
+        yield source
+
+
+def _known_source(file: File) -> tuple[str, bool]:
+    """All that is known of a script, and whether that can be taken for the whole."""
+    text = file.current
+    if text and (whole := text.whole()) is not None:
+        return whole, True
+    runs = [*text.runs(), *(run for run, _, _ in (text.sheet.unplaced if text.sheet else ()))] if text else []
+    return "\n".join([*(line for run in runs for line in run.lines), *file.wrote]), bool(file.wrote)
+
+
+def _run_script(workspace: Workspace, word: str, arguments: list[str], *, is_shell: bool) -> Iterator[str]:
+    path, name = workspace.resolve(word), word.rpartition("/")[2]
+    file = workspace.file(path) if path and workspace.knows(path) else workspace.made.get(name)
+    source, whole = _known_source(file) if file else ("", False)
+    if source:
+        yield from _run_text(workspace, source, arguments, is_shell=is_shell)
+    if whole and file and file.wrote and not file.existed:
+        return
+    if (CHECKING_SCRIPT.search(name) and not CHANGING_SCRIPT.match(name)) or (
         file and file.touched and not names.looks_like_source(word)
     ):
-        _run_tool(workspace, "make", arguments)
-    elif whole is not None:
-        run_source(workspace, whole, " ".join(arguments), is_shell=is_shell and "python" not in whole[:40])
-    else:
-        workspace.mark("/", Mark.CHANGED)
+        _run_tool(workspace, "cc", arguments)
+    elif not whole:
+        workspace.lose_track()
 
 
 def _run_tool(workspace: Workspace, name: str, arguments: list[str]) -> None:
     operands = [word for word in arguments if not word.startswith("-")]
-    dry = any(word in ("--check", "--diff", "--check-only", "--dry-run", "--version", "--help") for word in arguments)
-    mends = name in FORMATTERS or any(map(MENDING.fullmatch, arguments)) or ("-w" in arguments and "fmt" in name)
-    if mends and not dry:
-        named = [word for word in operands if names.looks_like_a_file(word)]
-        for word in named:
-            workspace.distrust(word)
-        if not named or any("/" in word or word == "." for word in operands if word not in named):
-            workspace.mark("/", Mark.CHANGED)
+    dry = not formatters.DRY.isdisjoint(arguments)
+    if not dry and formatters.mends(name, arguments):
+        formatters.run(workspace, name, operands)
     elif any(map(MAKING.fullmatch, [name, *operands[:2]])):
         targets = [word for word in operands if not MAKING.fullmatch(word)]
         for word in targets:
@@ -170,6 +153,8 @@ def _run_tool(workspace: Workspace, name: str, arguments: list[str]) -> None:
                 workspace.resolve(word) not in workspace.folders and re.fullmatch(r"[\w./-]+", word)
             ):
                 workspace.distrust(word)
+            if names.ending(word) in PACKED:
+                workspace.distrust(word.rpartition(".")[0])
     elif name in ("npm", "pnpm", "yarn", "uv", "poetry", "cargo", "go") and {
         "install",
         "i",
@@ -177,6 +162,7 @@ def _run_tool(workspace: Workspace, name: str, arguments: list[str]) -> None:
         "remove",
         "get",
         "update",
+        "version",
     } & {*operands[:1]}:
         for manifest in ("package.json", "pyproject.toml", "Cargo.toml", "go.mod") if operands[1:] else ():
             workspace.mark(manifest, Mark.CHANGED)
@@ -190,6 +176,7 @@ def _run_tool(workspace: Workspace, name: str, arguments: list[str]) -> None:
             "go.sum",
         ):
             workspace.mark(lock, Mark.REPLACED)
-    for option, value in pairwise(arguments):
-        if option in ("-o", "-O", "--output", "--out", "--outdir", "--output-dir") and "=" not in value:
+    for word, following in pairwise([*arguments, ""]):
+        option, joined, value = word.partition("=")
+        if option in OUTPUT_OPTIONS and (value := value if joined else following) and "=" not in value:
             workspace.distrust(value)

@@ -16,6 +16,9 @@ from terminal_universe.trajectories.events import Fidelity, Run, View, split_lin
 GARBLED = re.compile("[\0\x1b\ufffd\ud800-\udfff]")
 """Bytes that were not text when they were recorded, and a terminal's control sequences."""
 DISTINCTIVE = 12
+HALF_STOP = re.compile(r"\n(?: {8})* {4}\S")
+WHOLE_STOP = re.compile(r"\n( *)(?:def|class|if|elif|else|for|while|with|try|except)\b.*:\n+\1 {8}\S")
+"""A block of Python that is indented by one tab stop."""
 
 
 class Span(Struct):
@@ -135,8 +138,10 @@ def _may_hide_tabs(path: str, blocks: list[Block]) -> bool:
         return False
     if names.USES_TABS.search(path) or "\t" in "".join(texts_of(blocks)):
         return True
-    if names.ending(path) in ("py", "pyi", "pyx", "yaml", "yml"):
+    if names.ending(path) in ("yaml", "yml"):
         return False
+    if names.ending(path) in ("py", "pyi", "pyx"):
+        return bool(not HALF_STOP.search(joined := "\n" + "\n".join(blurred)) and WHOLE_STOP.search(joined))
     # Behind a line number the first tab stop is nearer, but the next ones are still eight columns apart.
     indents = {len(text) - len(text.lstrip(" ")) for text in blurred if text.startswith(" ") and text.strip()}
     return bool(indents) and (min(indents) >= 8 or len(indents) > 1) and len({i % 8 for i in indents}) <= 1

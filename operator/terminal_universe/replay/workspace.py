@@ -16,6 +16,7 @@ from terminal_universe.trajectories.events import Hunk, View
 from terminal_universe.trajectories.words import Words
 
 MAX_LINKS = 8
+MAX_REPEATED = 500
 AFTER_SLASH = chr(ord("/") + 1)
 IRREGULAR = Words("\n\n", "\n~", "\n.\n", "\n..", "//", "/\n", "/.\n", "/./", "/..", ":", UNKNOWN)
 """Among rows of paths, the signs of one that is empty, unknown, in a home folder, on a drive or not normalised."""
@@ -90,12 +91,16 @@ class Workspace:
         self.folders: set[str] = {root, *ancestors(root)}
         self.listed: dict[str, set[str]] = {}
         """The names in a folder, hidden ones aside, when it was first listed in full."""
+        self.listed_late: set[str] = set()
+        """A program had run by then, so its results may be among the names."""
         self.climbed: dict[str, str] = {}
         self.commit_is_start = starts_clean
         self.staged = False
         self.stash: list[tuple[int, dict[str, Text | None]]] = []
         self.changed: set[str] = set()
-        self.changes = 0
+        self.made: dict[str, File] = {}
+        """By bare name, the files that the agent wrote and that are not known to have existed."""
+        self.changes = self.scripts_followed = 0
         self.links: dict[str, str] = {}
         self.ran_programs = self.may_have_removed = False
         self._marks: dict[str, dict[Mark, int]] = {}
@@ -227,7 +232,7 @@ class Workspace:
             if folder in self.listed and not name.startswith("."):
                 if name not in self.listed[folder]:
                     return True
-                listed = listed or child == path
+                listed = listed or (child == path and folder not in self.listed_late)
             child = folder
         if listed:
             return False
@@ -260,8 +265,17 @@ class Workspace:
     def is_untouched(self) -> bool:
         return not self.changes and not self._marks
 
-    def has_unseen_changes(self) -> bool:
-        return any(Mark.CHANGED in marks for marks in self._marks.values())
+    def lose_track(self) -> None:
+        """Any file may have been written or made."""
+        self.mark("/", Mark.REPLACED)
+
+    def repeat_unseen_changes(self) -> None:
+        if len(self._marks) > MAX_REPEATED:
+            self.mark("/", Mark.CHANGED)
+            return
+        for key, marks in self._marks.items():
+            if Mark.CHANGED in marks or Mark.REPLACED in marks:
+                self.mark(key, Mark.CHANGED)
 
     def dirty_paths(self) -> list[str]:
         return [path for path, file in self.files.items() if file.dirty]
@@ -314,6 +328,8 @@ class Workspace:
         file = self.file(path)
         file.current, file.present, file.touched = text, text is not None, True
         file.wrote.update(dict.fromkeys(wrote))
+        if file.wrote and not file.existed:
+            self.made[path.rpartition("/")[2]] = file
         self.changed.add(path)
         self.changes += 1
         if edit:

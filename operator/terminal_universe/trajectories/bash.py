@@ -4,6 +4,7 @@ Nothing is evaluated. A word whose value depends on running something holds UNKN
 """
 
 import re
+from contextlib import suppress
 from functools import lru_cache
 
 from msgspec import Struct
@@ -192,6 +193,8 @@ class _Parser:
             self.position += 1
         start = self.position
         redirect = Redirect(operator, self._word())
+        if operator in (">&", "1>&") and not re.fullmatch(r"\d*-?", redirect.target):
+            redirect.operator = "&>"
         self.commands[-1].redirects.append(redirect)
         if operator in ("<<", "<<-"):
             self.heredocs.append((redirect, redirect.target != self.script[start : self.position]))
@@ -248,5 +251,7 @@ class _Parser:
                 self.position = inner.position
                 return UNKNOWN
             case "ticks":
+                with suppress(Unparsable):  # The shell complains, and goes on with the outer command.
+                    self.found += _Parser(part[0][1:-1] + "\n", 0, self.nesting + 1).pipelines()
                 return UNKNOWN
         return part[0]

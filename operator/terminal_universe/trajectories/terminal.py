@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from terminal_universe.trajectories import bash
-from terminal_universe.trajectories.events import CUT, Event, Fidelity, Folder, Output, Shell, squeezed
+from terminal_universe.trajectories.events import CUT, Event, Fidelity, Folder, Output, Program, Shell, squeezed
 
 WIDTH = 160
 WRAP_MARGIN = 12
@@ -23,19 +23,50 @@ OMISSION = re.compile(r"\n\[\.\.\. output limited to \d+ bytes; \d+ interior byt
 KEY = re.compile(r"[CM]-.|Escape|Tab|Up|Down|Left|Right|Space|BSpace|PageUp|PageDown")
 HEREDOC = re.compile(r"""(?<!<)<<-?[ \t]*['"\\]?(\w+)""")
 INTERPRETER_ECHO = re.compile(r"\n(?:\(Pdb\)|\(gdb\)|>>>) (.+)")
+INTERPRETER = re.compile(
+    r"(?:^|[&;] *)(?:(?:uv|poetry) run |\w+=\S* )*(?:\S*/)?(?:i?python[\d.]*|node|irb)(?: -[a-zA-Z]+)*(?: -i \S+)? *$"
+)
+INTERPRETER_PROMPT = re.compile(r">>>| *\.\.\.:?|\(Pdb\)|ipdb>|In \[\d+\]:|irb\S+")
+REMEMBERED_INPUT = 8000
 MAY_CLOSE = re.compile(r"""['")}]|\b(?:fi|done|esac)\b""")
 PAGER = re.compile(r"\n(?::|\(END\)|--More--.*|lines \d+-\d+.*)$", re.MULTILINE)
+
+
+class Input:
+    """What was typed into a running program. A line may write to a path that an earlier one named."""
+
+    def __init__(self) -> None:
+        self._text = ""
+
+    def program(self, typed: str) -> Program:
+        program = Program(f"{self._text}\n{typed}")
+        self._text = program.source[-REMEMBERED_INPUT:]
+        return program
 
 
 class Terminal:
     def __init__(self) -> None:
         self._unsent = self._user = ""
         self._late: list[str] = []
+        self._input: Input | None = None
 
     def events(self, keystrokes: list[str], screen: str | None) -> Iterator[Event]:
         if screen and screen.startswith("Previous response had parsing errors"):
             return
         typed = list(self._commands(keystrokes))
+        if not self._input and any(map(_starts_interpreter, typed)):
+            self._input = Input()
+        # When in the turn the interpreter wrote is not known, so it counts both before and after the commands.
+        programs = [self._input.program("".join(keystrokes))] if self._input else []
+        yield from programs
+        yield from self._shell_events(typed, screen)
+        yield from programs
+        if INTERPRETER_PROMPT.fullmatch(end := (screen or "").rstrip()[-300:].rpartition("\n")[2]):
+            self._input = self._input or Input()
+        elif self._input and PROMPT.search(end):
+            self._input = None
+
+    def _shell_events(self, typed: list[str], screen: str | None) -> Iterator[Event]:
         pending = deque(self._late + typed)
         reported, self._late = len(self._late), []
         heading = HEADING.search(screen or "")
@@ -123,6 +154,11 @@ class Terminal:
                 body = [*body[:first_cut], CUT]
             yield Shell(command, _output(body, pending))
             top = index
+
+
+def _starts_interpreter(command: str) -> bool:
+    end = command[-80:]
+    return ("python" in end or "node" in end or "irb" in end) and bool(INTERPRETER.search(end))
 
 
 def _is_complete(command: str) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 
-from terminal_universe.replay import diffs
+from terminal_universe.replay import diffs, names
 from terminal_universe.replay.names import word_set
 from terminal_universe.replay.shell import options
 from terminal_universe.replay.shell.printed import COLOUR
@@ -14,6 +14,9 @@ LOOKING = word_set(
     "diff status log show grep blame branch tag remote config rev-parse rev-list ls-files ls-tree describe shortlog "
     "fetch push cat-file reflog check-ignore init version --version help merge-base show-ref clean format-patch"
 )
+COMPLAINING = word_set("add status checkout restore reset stash apply mv rm log show ls-files diff")
+"""They fail only with a complaint, unless an option asks them for a verdict."""
+VERDICTS = word_set("--quiet --exit-code --check --no-index")
 MAX_STASHED = 200
 MODIFIED = re.compile(r"^(?:\s+modified: +|[ M]M |M  )(\S+)$", re.MULTILINE)
 
@@ -26,6 +29,11 @@ def subcommand(words: list[str]) -> list[str]:
     return rest or ["help"]
 
 
+def may_fail_silently(words: list[str]) -> bool:
+    name, *arguments = subcommand(words)
+    return name not in COMPLAINING or (name in ("diff", "log", "show") and not VERDICTS.isdisjoint(arguments))
+
+
 def learn(workspace: Workspace, words: list[str], output: Output, *, piped: bool) -> None:
     name, *arguments = subcommand(words)
     text = COLOUR.sub("", output.text)
@@ -33,21 +41,26 @@ def learn(workspace: Workspace, words: list[str], output: Output, *, piped: bool
         _learn_status(workspace, arguments, text)
         return
     given = options.parse(arguments, "U")
-    revisions = [
-        word
-        for word in given.operands
-        if not re.search(r"/|\.[A-Za-z]|^\.$", word) and workspace.resolve(word) not in workspace.folders
-    ]
+    revisions = _revisions(workspace, arguments, given, text)
     plain = given.only("Uup", "cached", "staged", "no-color", "color", "unified", "no-ext-diff")
-    if (
-        plain
-        and revisions in ([], ["HEAD"])
-        and not any(".." in word or word.startswith("origin/") for word in given.operands)
-    ):
+    if plain and revisions in ([], ["HEAD"]):
         cached = given.has("cached", "staged")
         found = diffs.parse(text + "\n" * output.end_trimmed, ends_whole=not piped)
         from_commit = cached or bool(revisions) or not workspace.staged
         diffs.learn(workspace, found, output.fidelity, from_commit=from_commit, to_now=not cached)
+
+
+def _revisions(workspace: Workspace, arguments: list[str], given: options.Options, shown: str = "") -> list[str]:
+    """A branch or a tag can be named like a path, so an operand is a path only if something bears that out."""
+    if "--" in arguments:
+        return given.operands[: len(given.operands) - len(arguments) + arguments.index("--") + 1]
+    return [
+        word
+        for word in given.operands
+        if not (workspace.knows(path := workspace.resolve(word)) or path in workspace.folders)
+        and (".." in word.replace("../", "") or not (names.looks_like_a_file(word) or re.search(r"^\.*/|/$|\*", word)))
+        and not re.search(rf"\n\+\+\+ b/(?:.*/)?{re.escape(word)}[/\s]", shown)
+    ]
 
 
 def _learn_status(workspace: Workspace, arguments: list[str], text: str) -> None:
@@ -58,9 +71,13 @@ def _learn_status(workspace: Workspace, arguments: list[str], text: str) -> None
             file.dirty = True
 
 
-def run(workspace: Workspace, words: list[str], ok: bool | None) -> None:
+def run(workspace: Workspace, words: list[str], ok: bool | None, shown: str) -> None:
     name, *arguments = subcommand(words)
-    given = options.parse(arguments, "bBmc")
+    given = options.parse(arguments, "bBmco", ("output", "output-directory"))
+    if target := given.value("output", "output-directory") or (name == "format-patch" and given.value("o")):
+        workspace.distrust(target)
+    if "format-patch" in words:
+        workspace.ran_programs = True
     if name in LOOKING or (name == "stash" and given.operands[:1] in (["list"], ["show"], ["drop"], ["clear"])):
         return
     if name == "-C" and arguments[1:2] and arguments[1] in LOOKING:
@@ -69,6 +86,8 @@ def run(workspace: Workspace, words: list[str], ok: bool | None) -> None:
         workspace.staged = True
     elif name == "commit":
         workspace.commit_is_start = False
+        if "modified by this hook" in shown or "lint-staged" in shown:
+            workspace.mark("/", Mark.CHANGED)
     elif name in ("checkout", "switch") and given.has("b", "c") and not given.operands:
         return
     elif (name == "reset" and not given.has("hard", "merge", "keep")) or (
@@ -79,7 +98,7 @@ def run(workspace: Workspace, words: list[str], ok: bool | None) -> None:
         )
     elif name == "stash":
         _stash(workspace, given, ok)
-    elif name in ("checkout", "restore", "reset") and (paths := _restored(workspace, name, given, "--" in arguments)):
+    elif name in ("checkout", "restore", "reset") and (paths := _restored(workspace, name, arguments, shown)):
         for path in paths:
             _restore(workspace, path, ok)
     elif name == "clone" and given.operands:
@@ -88,21 +107,24 @@ def run(workspace: Workspace, words: list[str], ok: bool | None) -> None:
         workspace.mark_new_folder(target)
     else:
         workspace.commit_is_start = False
-        workspace.mark("/", Mark.REPLACED)
+        workspace.lose_track()
 
 
-def _restored(workspace: Workspace, name: str, given: options.Options, separated: bool) -> list[str]:
+def _restored(workspace: Workspace, name: str, arguments: list[str], shown: str) -> list[str]:
     """The paths that are put back as they are in the commit. Empty if the command may do anything else."""
+    given = options.parse(arguments)
     operands = given.operands[1:] if given.operands[:1] == ["HEAD"] else given.operands
     if not given.only("fq", "hard", "quiet"):
         return []
     if name == "reset":
         return [] if operands else [workspace.root]
     paths = [workspace.resolve(word) or "" for word in operands]
-    first_is_path = paths and (
-        workspace.knows(paths[0]) or paths[0] in workspace.folders or re.search(r"\.[A-Za-z]\w*$", paths[0])
+    switches = name == "checkout" and (
+        operands[:1] == [word for word in _revisions(workspace, arguments, given) if word != "HEAD"][:1]
+        or "Switched to branch" in shown
+        or "Note: switching to" in shown
     )
-    return paths if all(paths) and (first_is_path or name == "restore") else []
+    return paths if all(paths) and not switches else []
 
 
 def _restore(workspace: Workspace, path: str, ok: bool | None) -> None:
@@ -129,8 +151,9 @@ def _stash(workspace: Workspace, given: options.Options, ok: bool | None) -> Non
         workspace.stash.append((workspace.changes, changed))
     elif plain and action in ("pop", "apply") and workspace.stash and workspace.stash[-1][0] == workspace.changes:
         _, changed = workspace.stash.pop()
-        if not workspace.commit_is_start or workspace.has_unseen_changes():
+        if not workspace.commit_is_start:
             workspace.mark("/", Mark.CHANGED)
+        workspace.repeat_unseen_changes()
         for path in workspace.dirty_paths():
             workspace.file(path).current = Text.unknown()
         for path, text in changed.items():

@@ -6,10 +6,10 @@ from msgspec.structs import replace
 
 from terminal_universe.replay import effects, programs
 from terminal_universe.replay.names import word_set
-from terminal_universe.replay.shell import git, listings, options, plan, printed, shares, writers
+from terminal_universe.replay.shell import git, listings, noise, options, plan, printed, shares, writers
 from terminal_universe.replay.shell.plan import INFORMATIVE, Part, Prints
 from terminal_universe.replay.text import ENDLESS, Text
-from terminal_universe.replay.workspace import Mark, Workspace
+from terminal_universe.replay.workspace import Workspace
 from terminal_universe.trajectories import bash
 from terminal_universe.trajectories.bash import UNKNOWN, Command
 from terminal_universe.trajectories.events import CUT, Shell
@@ -17,7 +17,7 @@ from terminal_universe.trajectories.tools import patches
 
 HARMLESS = plan.QUIET - writers.WRITERS.keys() | word_set(
     "cat nl head tail grep egrep fgrep rg ls tree wc echo printf pwd which whereis type command file stat du df diff "
-    "cmp cut tr uniq od xxd hexdump strings less more man date whoami id uname hostname printenv ps kill pkill test [ "
+    "cmp cut tr od hexdump strings less more man date whoami id uname hostname printenv ps kill pkill test [ "
     "[[ false exit clear reset basename dirname realpath readlink md5sum sha1sum sha256sum jq column rev tac comm seq "
     "read history wait pushd popd q bc expr lsof free nproc paste fold"
 )
@@ -29,6 +29,11 @@ WRITING = re.compile(r"\d?>>?|>\||&>>?")
 
 
 def run(workspace: Workspace, shell: Shell) -> None:
+    workspace.scripts_followed = 0
+    _follow(workspace, shell)
+
+
+def _follow(workspace: Workspace, shell: Shell) -> None:
     start = workspace.cwd
     if shell.folder:
         workspace.cwd = workspace.resolve(shell.folder)
@@ -41,8 +46,10 @@ def run(workspace: Workspace, shell: Shell) -> None:
     parts, text, complaints = plan.plan(pipelines, shell)
     end = _follow_folders(workspace, parts)
     looking = list(map(_only_looks, parts))
-    if shell.output and any(part.prints in INFORMATIVE for part in parts):
-        shares.share_out(workspace, parts, replace(shell.output, text=text), files_stay=all(looking))
+    if shell.output and any(part.prints in INFORMATIVE for part in parts) and not noise.is_traced(parts, text):
+        shares.share_out(
+            workspace, parts, replace(shell.output, text=noise.without_notices(text)), files_stay=all(looking)
+        )
     absent = {found[1] for found in map(MISSING.match, complaints) if found} if complaints else set()
     for part, only_looks in zip(parts, looking, strict=True):
         if part.ran is not False:
@@ -61,7 +68,7 @@ def _follow_folders(workspace: Workspace, parts: list[Part]) -> str | None:
     for part in parts:
         if in_subshell and not part.pipeline.in_subshell:
             cwd = outside
-        part.cwd, in_subshell = cwd, part.pipeline.in_subshell
+        part.cwd, in_subshell = None if part.elsewhere else cwd, part.pipeline.in_subshell
         if part.commands[0][0] in ("cd", "pushd", "popd") and part.ran is not False:
             program, *arguments = part.commands[0]
             target = arguments[0] if program != "popd" and len(arguments) == 1 and arguments[0] != "-" else ""
@@ -159,29 +166,43 @@ def _run(workspace: Workspace, words: list[str], stdin: str | None, ok: bool | N
             workspace.staged = True
             writers.WRITERS[name](workspace, rest, stdin, ok)
         else:
-            git.run(workspace, words, ok)
+            git.run(workspace, words, ok, shell.output.text if shell.output else "")
     elif program in ("apply_patch", "applypatch"):
         for event in patches.events(stdin or "".join(arguments), shell.output.text if shell.output else None):
             effects.apply(workspace, event)
     elif program in ("xargs", "find"):
         _run_on_found(workspace, program, arguments, shell)
     elif program == "sort":
-        for word in options.parse(arguments, "okt").values.get("o", []):
+        given = options.parse(arguments, "okt", ("output",))
+        for word in given.values.get("o", []) + given.values.get("output", []):
+            workspace.distrust(word)
+    elif program in ("uniq", "xxd"):
+        for word in options.parse(arguments, "fsw" if program == "uniq" else "cglos").operands[1:]:
             workspace.distrust(word)
     elif program == "awk" and re.search(r'inplace|> *"|system\(', " ".join(arguments)):
         programs.run_source(workspace, "> " + " ".join(arguments), is_shell=True)
     elif UNKNOWN in program or program == "eval":
-        workspace.mark("/", Mark.CHANGED)
+        workspace.lose_track()
     elif program not in HARMLESS and program != "awk":
-        programs.run(workspace, words, stdin)
+        for script in programs.run(workspace, words, stdin):
+            workspace.scripts_followed += 1
+            if workspace.scripts_followed > programs.MAX_SCRIPTS:
+                workspace.lose_track()
+            else:
+                _follow(workspace, Shell(script, None, keeps_folder=None if program in ("source", ".") else False))
 
 
 def _run_on_found(workspace: Workspace, program: str, arguments: list[str], shell: Shell) -> None:
     if program == "xargs":
-        starts = [at for at, word in enumerate(arguments) if re.match(r"[A-Za-z/.]", word)][:1]
+        at = 0
+        while at < len(arguments) and arguments[at].startswith("-"):
+            at += 2 if re.fullmatch(r"-[0rt]*[IJnLPsdEa]", arguments[at]) else 1
+        starts = [at]
+        slot = options.parse(arguments[:at], "IJnLPsdEa", attached="i").value("I", "J", "i", "replace") or "{}"
     else:
-        starts = [at + 1 for at, word in enumerate(arguments[:-1]) if word in ("-exec", "-execdir", "-ok")]
+        starts, slot = [at + 1 for at, word in enumerate(arguments[:-1]) if word in ("-exec", "-execdir", "-ok")], "{}"
     for at in starts[:10]:
-        words = [word.replace("{}", UNKNOWN) for word in arguments[at:] if word not in (";", "+")]
-        if words and words[0] not in ("xargs", "find"):
+        name, *rest = plan.words_of(Command([word for word in arguments[at:] if word not in (";", "+")]))
+        words = [name.replace("{}", UNKNOWN), *(word.replace(slot, UNKNOWN) for word in rest)]
+        if name not in ("xargs", "find"):
             _run(workspace, [*words, UNKNOWN] if program == "xargs" else words, None, None, shell)

@@ -72,6 +72,7 @@ def _ls(workspace: Workspace, given: options.Options, rows: list[str], output: O
             continue
         if whole and not as_given and folder not in workspace.listed:
             workspace.listed[folder] = {name.rstrip("/") for name in entries}
+            workspace.listed_late.update([folder] if workspace.ran_programs else [])
         if long:
             _learn_long_rows(workspace, folder, long, entries)
         elif files := names.files_among(entries):

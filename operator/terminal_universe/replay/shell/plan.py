@@ -7,12 +7,21 @@ from msgspec import Struct
 
 from terminal_universe.replay.names import word_set
 from terminal_universe.replay.shell import git, listings, readers, writers
-from terminal_universe.trajectories.bash import UNKNOWN, Command, Pipeline
+from terminal_universe.trajectories.bash import UNKNOWN, Command, Glob, Pipeline
 from terminal_universe.trajectories.events import CUT, Output, Shell
 
 QUIET = word_set("cd export unset set : true mkdir touch rm rmdir cp mv ln chmod chown sleep umask alias shopt")
 """They print nothing but their errors."""
-WRAPPERS = frozenset(("sudo", "env", "time", "nohup", "command", "builtin", "exec", "timeout", "nice", "npx", "stdbuf"))
+WRAPPERS = word_set("sudo env time nohup command builtin exec timeout nice npx bunx uvx stdbuf !")
+LAUNCHERS = word_set("uv poetry pipenv conda pipx pdm")
+"""They are wrappers before `run`."""
+EXECUTORS = word_set("npm pnpm yarn bundle")
+"""They are wrappers before `exec` or `dlx`."""
+WRAPPER_VALUED = word_set("-n -u -s -C -D --chdir --directory --with --from")
+CHANGES_FOLDER = re.compile(r"-[CD]|--chdir|--directory")
+TALKATIVE = re.compile(r"-[a-zA-Z]*[vc][a-zA-Z]*|-|--(?:verbose|changes|debug|help|version)")
+DECIDERS = word_set("test [ [[ grep egrep fgrep rg xargs")
+"""They fail without a word."""
 COMPLAINT = re.compile(r"\n(?:\S*/)?-?([\w.+-]++): (?:line \d+: |\d+: )?(.*)")
 SHELL_COMPLAINT = re.compile(r": (?:(?<=sh: )|(?<=CommandExecError: )|line )")
 TO_A_FILE = word_set("> >> 1> 1>> >| &> &>>")
@@ -40,6 +49,8 @@ class Part(Struct):
     prints: Prints
     programs: set[str]
     literal: str = ""
+    elsewhere: bool = False
+    """A wrapper runs it in another folder."""
     reader: readers.Reader | None = None
     ran: bool | None = None
     ok: bool | None = None
@@ -52,13 +63,15 @@ def words_of(command: Command) -> list[str]:
     """The words from the program's name on, without the programs that only start another."""
     words = command.words
     while words and (
-        words[0] in WRAPPERS or (words[0] in ("uv", "poetry", "pipenv", "conda") and words[1:2] == ["run"])
+        words[0] in WRAPPERS
+        or (words[0] in LAUNCHERS and words[1:2] == ["run"])
+        or (words[0] in EXECUTORS and words[1:2] in (["exec"], ["dlx"]))
     ):
         if words[:2] == ["command", "-v"]:
             break
         words = words[1 if words[0] in WRAPPERS else 2 :]
-        while words and re.match(r"-|\w+=|\d", words[0]):
-            words = words[2 if words[0] == "-n" else 1 :]
+        while words and re.match(r"-|\w+=|\d[\d.]*[smh]?$", words[0]):
+            words = words[2 if words[0] in WRAPPER_VALUED else 1 :]
     return words or [":"]
 
 
@@ -80,6 +93,10 @@ def _part(pipeline: Pipeline) -> Part:
     commands = stages = list(map(words_of, pipeline.commands))
     part = Part(pipeline, commands, Prints.ANYTHING, programs={words[0] for words in commands})
     first, single, last = commands[0], len(commands) == 1, pipeline.commands[-1]
+    if (first is not last.words or not single) and (wrapping := _wrapping(pipeline, commands)):
+        part.elsewhere = any(map(CHANGES_FOLDER.match, wrapping))
+        if not {"time", "nohup", "!"}.isdisjoint(wrapping):  # They add output, or turn the status round.
+            return part
     if pipeline.tangled or (last.redirects and any(r.operator in (">&", "1>&") for r in last.redirects)):
         return part
     if single and first[0] in QUIET and not last.redirects and _is_quiet(first):
@@ -100,7 +117,7 @@ def _part(pipeline: Pipeline) -> Part:
     elif single and _is_quiet(first):
         part.prints = Prints.NOTHING
     elif first == ["pwd"] or (
-        commands[-1][:2] == ["wc", "-l"] and len(commands[-1]) <= 3 and "*" not in commands[-1][-1]
+        commands[-1][:2] == ["wc", "-l"] and len(commands[-1]) <= 3 and _is_one_word(commands[-1][-1])
     ):
         part.prints = Prints.ONE_LINE
     elif listings.is_listing(commands):
@@ -112,12 +129,26 @@ def _part(pipeline: Pipeline) -> Part:
     return part
 
 
+def _wrapping(pipeline: Pipeline, commands: list[list[str]]) -> list[str]:
+    wrapping: list[str] = []
+    for command, words in zip(pipeline.commands, commands, strict=True):
+        if command.words is not words:
+            wrapping += command.words[: -len(words)]
+    return wrapping
+
+
+def _is_one_word(word: str) -> bool:
+    return UNKNOWN not in word and not isinstance(word, Glob)
+
+
 def _is_quiet(words: list[str]) -> bool:
     if words[0] == "sed":
         return any(word.startswith(("-i", "--in-place")) for word in words)
     if words[0] == "git":
         return git.subcommand(words)[0] == "add"
-    return {"-v", "-x", "-"}.isdisjoint(words) if words[0] in QUIET else words[0] in ("test", "[", "[[")
+    if words[0] in ("set", "alias", "umask", "shopt") and words[-1] in (words[0], "-o", "+o", "-p"):
+        return False
+    return not any(map(TALKATIVE.fullmatch, words[1:])) if words[0] in QUIET else words[0] in ("test", "[", "[[")
 
 
 def _keeps_the_top(words: list[str]) -> bool:
@@ -150,6 +181,10 @@ def plan(pipelines: list[Pipeline], shell: Shell) -> tuple[list[Part], str, list
     parts = list(map(_part, pipelines))
     if shell.output is None:
         return parts, "", []
+    if "add" in shell.command and any(part.prints in (Prints.LINES, Prints.NAMES) for part in parts):
+        for part in parts:
+            if part.prints is Prints.NOTHING and "git" in part.programs:  # Its warnings would pass for lines.
+                part.prints = Prints.ANYTHING
     # If every program is known to have passed and none gives evidence, the output has nothing to add.
     needless = shell.exit_code == 0 and all(_only_has_to_pass(part, part is parts[0]) for part in parts)
     text, complaints, blamed = _without_complaints("" if needless else shell.output.text, parts)
@@ -216,8 +251,13 @@ def _settle(parts: list[Part], shell: Shell, blamed: set[str], *, seen_whole: bo
         part.ok = part.ran and _succeeded(part, blamed, seen_whole, all_passed and at >= last_list)
         if at == len(parts) - 1 and part.ran and shell.exit_code and part.prints is not Prints.LINES:
             part.ok = None
-        searches = part.reader and part.reader.searched
-        status = None if searches or program in ("test", "[", "[[") else part.ok
+        status = None if part.ok and part is not parts[-1] and _may_fail_silently(part) else part.ok
+
+
+def _may_fail_silently(part: Part) -> bool:
+    if (part.reader and part.reader.searched) or not DECIDERS.isdisjoint(part.programs):
+        return True
+    return "git" in part.programs and any(words[0] == "git" and git.may_fail_silently(words) for words in part.commands)
 
 
 def _succeeded(part: Part, blamed: set[str], seen_whole: bool, passed: bool) -> bool | None:

@@ -110,12 +110,16 @@ def _transfer(workspace: Workspace, arguments: list[str], ok: bool | None, *, mo
     plain = ok and given.only("fvprRa")
     target = workspace.resolve(destination)
     into = len(sources) > 1 or destination.endswith("/") or target in workspace.folders or target == "/tmp"
+    if not sources and UNKNOWN in destination:  # One word became several, as in `cp a{,.bak}`.
+        workspace.distrust(destination)
     for word in sources:
         source = workspace.resolve(word)
         is_file = source is not None and (
             (workspace.knows(source) and workspace.file(source).present) or names.looks_like_a_file(source)
         )
         name = word.rstrip("/").rpartition("/")[2]
+        if given.has("b", "backup"):
+            workspace.distrust(f"{destination}/{name}~" if into else f"{destination}~")
         if not target:
             workspace.distrust(destination)
             workspace.distrust(f"{UNKNOWN}/{name}")
@@ -128,6 +132,8 @@ def _transfer(workspace: Workspace, arguments: list[str], ok: bool | None, *, mo
         elif (path := f"{target}/{name}" if into else target) != source:
             wrote = workspace.exists(source).wrote
             workspace.change(path, workspace.text(source), wrote if moves else ())
+            if not into and given.has("r", "R", "a"):  # A folder may be named like a file.
+                workspace.mark(path.rpartition("/")[2] + "/", Mark.REPLACED)
             if not into and not names.looks_like_a_file(path):
                 workspace.mark(f"{path}/{name}", Mark.REPLACED)
         if moves:
@@ -210,7 +216,7 @@ def patch(
     text = workspace.text(workspace.resolve(source) or "").whole() if source else stdin
     headers = [] if text is None else re.findall(r"(?m)^(?:---|\+\+\+) (\S+)", text)
     if text is None or not headers or UNKNOWN in "".join(headers) or given.has("d", "o", "directory"):
-        workspace.mark("/", Mark.CHANGED)
+        workspace.lose_track()
         workspace.ran_programs = True
         return
     strip = given.value("p") or ("1" if by_git else "")
@@ -218,9 +224,13 @@ def patch(
         ok
         and given.only("pisuv", "verbose")
         and strip.isdecimal()
+        and len(strip) < 4
         and UNKNOWN not in text
         and (by_git or not given.operands)
     )
+    for name in headers if not by_git or given.has("reject") else ():
+        for ending in (".orig", ".rej", "~"):
+            workspace.mark(name.rpartition("/")[2] + ending, Mark.REPLACED)
     found = diffs.parse(text, ends_whole=True)
     if not plain or not all(diff.whole for diff in found) or "\n\\ " in text or "\nrename " in text:
         added = [row[1:] for row in text.split("\n") if row.startswith("+") and not row.startswith("+++")]

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import repeat
 
-from terminal_universe.trajectories.events import Event, Folder, Program, Rewrite, Submission
-from terminal_universe.trajectories.terminal import Terminal
+from terminal_universe.trajectories.bash import UNKNOWN
+from terminal_universe.trajectories.events import Event, Folder, Program, Rewrite, Shell, Submission
+from terminal_universe.trajectories.terminal import Input, Terminal
 from terminal_universe.trajectories.tools import editor, files, patches, results, shells, unknown, windows
 from terminal_universe.trajectories.transcript import Call, Transcript
 
@@ -50,13 +51,18 @@ class _Tools:
     def __init__(self, transcript: Transcript) -> None:
         self.transcript = transcript
         self.terminal, self.editor = Terminal(), editor.Editor()
+        self.input = Input()
         self.relayed = shells.doubles_blank_lines(transcript)
 
     def events(self, call: Call) -> Iterator[Event]:
         if call.cwd:
             yield Folder(call.cwd)
         name, state = call.name.lower(), results.state_after(call.result or "")
-        if name in SHELLS:
+        if name == "write_stdin" or call.arguments.get("is_input") in (True, "true"):
+            # The keys went to a shell in some folder, or to an interpreter.
+            if typed := results.argument(call, "chars", "command"):
+                yield from (Shell(typed, None, folder=UNKNOWN), self.input.program(typed))
+        elif name in SHELLS:
             yield from self._command(call, windowed=bool(state) or self.transcript.format == "swe-agent")
         elif name in EDITORS:
             yield from self.editor.events(call)

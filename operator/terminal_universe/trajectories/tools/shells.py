@@ -63,11 +63,7 @@ def run(call: Call, transcript: Transcript, *, relayed: bool) -> Iterator[Event]
     shell = Shell(command_of(call), None, folder=folder_of(call))
     text = results.body_of(call)
     folder = None
-    if (
-        call.result is None
-        or call.arguments.get("is_input") in (True, "true")
-        or call.arguments.get("run_in_background")
-    ):
+    if call.result is None or call.arguments.get("run_in_background"):
         pass
     elif found := MINI.match(text):
         _mini(shell, text[found.end() :], int(found[1]), relayed)

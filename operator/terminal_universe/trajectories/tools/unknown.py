@@ -28,7 +28,7 @@ PLACE_NAME = re.compile(r"(?i)source|src|from|destination|dest|dst|target|to|out
 
 
 def events(call: Call) -> Iterator[Event]:
-    if shells.NOT_RUN.match(call.result or "") or call.arguments.get("chars") == "":  # Codex only waits for output.
+    if shells.NOT_RUN.match(call.result or ""):
         return
     name = " ".join(WORD.findall(call.name.rpartition("__")[2])).lower()
     paths, changes = _paths(call), CHANGES.search(name)
