@@ -160,7 +160,7 @@ def test_the_search_tools_give_their_lines():
 
 def test_work_that_a_subagent_did_out_of_sight_ends_trust():
     read = ("Read", {"file_path": A}, "1\ta\n2\t")
-    assert placed(replay_of(claude_code(("Task", {"prompt": "Mend it."}, "Done."), read)), A) == {}
+    assert replay_of(claude_code(("Task", {"prompt": "Mend it."}, "Done."), read)).files == {}
     assert placed(replay_of(claude_code(("Task", {"subagent_type": "Explore"}, "Done."), read)), A) == {1: "a"}
 
 

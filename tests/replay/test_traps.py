@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.replay.transcripts import PROMPT, claude_code, codex, mini, placed, replay_of, terminus
+from tests.replay.transcripts import PROMPT, codex, mini, placed, replay_of, terminus
 
 FILES = {
     "src/a.py": "one = 1\ntwo = 2\nthree = 3\n",
@@ -169,11 +169,6 @@ def test_a_script_that_runs_itself_is_not_followed_for_ever():
     assert lines_after("echo 'sh loop.sh; sh loop.sh' > loop.sh; sh loop.sh") == []
 
 
-def test_a_file_first_seen_after_a_subagent_may_be_its_work():
-    read = ("Read", {"file_path": "/app/new.py"}, "1\tSOLVED")
-    assert replay_of(claude_code(("Task", {"prompt": "Add it."}, "Done."), read)).files == {}
-
-
 def test_what_is_typed_into_an_interpreter_is_a_script():
     turns = [
         (["python3", "p = 'a.py'"], shown(f"{PROMPT}python3", ">>> p = 'a.py'", ">>>")),
@@ -202,3 +197,8 @@ def test_keys_sent_to_a_running_program_may_write(keys):
 def test_what_the_shell_or_the_screen_added_is_not_a_line(rows, expected):
     result = replay_of(terminus((["cat a.py"], shown(f"{PROMPT}cat a.py", *rows, PROMPT))))
     assert [line for file in result.files.values() for span in file.spans for line in span.lines] == expected
+
+
+def test_one_space_in_a_table_on_a_screen_may_have_been_a_tab():
+    result = replay_of(terminus((["cat a.tsv"], shown(f"{PROMPT}cat a.tsv", "fruit", "bananas 3", PROMPT))))
+    assert placed(result, "/app/a.tsv") == {1: "fruit"}

@@ -173,7 +173,7 @@ def test_a_message_that_cannot_be_placed_is_noted_and_its_command_ends_trust():
     document = transcripts.mini(("sed -i 1d shop.py", ""), ("head -1 shop.py", "second\n"))
     document["messages"][1]["role"] = "robot"
     result = transcripts.replay_of(document)
-    assert (result.requests, transcripts.placed(result, PATH)) == ([REQUEST], {})
+    assert (result.requests, result.files) == ([REQUEST], {})
     assert result.notes == ["messages with an unknown role were skipped: 'robot'"]
 
 

@@ -53,7 +53,8 @@ def recover(path: str, sheet: Sheet, blob_ids: list[str]) -> RecoveredFile:
         return proven
     blocks = _with_line_endings(sheet.lines.blocks)
     loose = [Block(0, run.lines, step, fidelity) for run, step, fidelity in unplaced]
-    tabs = _may_hide_tabs(path, blocks + loose)
+    # Between the fields of a table, even one space may have been a tab.
+    tabs = (" " if names.ending(path) in ("tsv", "tab") else "  ") if _may_hide_tabs(path, blocks + loose) else ""
     blocks = _sound(blocks, tabs)
     spans = _spans(blocks)
     all_known = Lines.of(blocks).count == sheet.total
@@ -151,17 +152,18 @@ def _is_garbled(text: str) -> bool:
     return "\x1b" in text or "\0" in text if text.isascii() else bool(GARBLED.search(text))
 
 
-def _is_unsound(expanded: bool, text: str) -> bool:
-    return (expanded and "\t" not in text and ("  " in text or text.startswith(" "))) or _is_garbled(text)
+def _is_unsound(tabs: str, text: str) -> bool:
+    return (tabs != "" and "\t" not in text and (tabs in text or text.startswith(" "))) or _is_garbled(text)
 
 
-def _sound(blocks: list[Block], tabs: bool) -> list[Block]:
+def _sound(blocks: list[Block], tabs: str) -> list[Block]:
+    """`tabs` is the shortest run of spaces that may have been a tab, or empty if none was."""
     if not tabs and not _is_garbled("".join(texts_of(blocks))):
         return blocks
     return [
         sound
         for block in blocks
-        for sound in block.without(partial(_is_unsound, tabs and block.fidelity >= Fidelity.NO_TABS))
+        for sound in block.without(partial(_is_unsound, tabs if block.fidelity >= Fidelity.NO_TABS else ""))
     ]
 
 
@@ -172,7 +174,7 @@ def _is_faithful(path: str, blocks: list[Block]) -> bool:
     return worst < Fidelity.SCREEN
 
 
-def _loose_spans(loose: list[Block], placed: list[Block], tabs: bool) -> Iterator[Span]:
+def _loose_spans(loose: list[Block], placed: list[Block], tabs: str) -> Iterator[Span]:
     """What the unplaced runs add to the lines that are known already, the longest first."""
     known = {"", *map(str.strip, texts_of(placed))}
     for block in _sound(sorted(loose, key=lambda block: -len(block.texts)), tabs):
