@@ -99,13 +99,13 @@ def _writes_anywhere(source: str, is_shell: bool) -> bool:
     if is_shell:
         return False
     targets = set(TARGET.findall(source))
-    for method in METHOD.finditer(source):
+    for method in METHOD.finditer(source) if ".write_" in source or ".touch" in source or ".open" in source else ():
         row = source[max(0, method.start() - 120) : method.start()].rpartition("\n")[2].lstrip()
         targets.add(found[0] if (found := RECEIVER.search(row)) else "unknown")
     if len(targets) > MAX_TRACED:
         return True
-    traced = True
-    for origin, whole in [_origin(target, source) for target in targets] or [("", False)]:
+    traced = bool(targets)
+    for origin, whole in [_origin(target, source) for target in targets if not LITERAL.fullmatch(target)]:
         if (temporary and TEMPORARY.search(origin)) or "'/tmp" in origin or '"/tmp' in origin:
             continue
         if ROAMS.search(origin) or BUILDS_NAMES.search(origin) or COMPUTES.search(origin):

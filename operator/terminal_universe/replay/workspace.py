@@ -232,7 +232,7 @@ class Workspace:
             if folder in self.listed and not name.startswith("."):
                 if name not in self.listed[folder]:
                     return True
-                listed = listed or (child == path and folder not in self.listed_late)
+                listed = listed or (child == path and (folder not in self.listed_late or names.looks_like_source(name)))
             child = folder
         if listed:
             return False

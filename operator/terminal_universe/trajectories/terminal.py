@@ -50,21 +50,19 @@ class Terminal:
         self._late: list[str] = []
         self._input: Input | None = None
 
-    def events(self, keystrokes: list[str], screen: str | None) -> Iterator[Event]:
+    def events(self, keystrokes: list[str], screen: str | None) -> list[Event]:
         if screen and screen.startswith("Previous response had parsing errors"):
-            return
+            return []
         typed = list(self._commands(keystrokes))
         if not self._input and any(map(_starts_interpreter, typed)):
             self._input = Input()
         # When in the turn the interpreter wrote is not known, so it counts both before and after the commands.
         programs = [self._input.program("".join(keystrokes))] if self._input else []
-        yield from programs
-        yield from self._shell_events(typed, screen)
-        yield from programs
-        if INTERPRETER_PROMPT.fullmatch(end := (screen or "").rstrip()[-300:].rpartition("\n")[2]):
+        if INTERPRETER_PROMPT.fullmatch(end := (screen or "")[-300:].rstrip().rpartition("\n")[2]):
             self._input = self._input or Input()
         elif self._input and PROMPT.search(end):
             self._input = None
+        return [*programs, *self._shell_events(typed, screen), *programs]
 
     def _shell_events(self, typed: list[str], screen: str | None) -> Iterator[Event]:
         pending = deque(self._late + typed)
