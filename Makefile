@@ -3,11 +3,13 @@ BIN := .venv/bin
 .PHONY: run test lint test-peers bench-rollouts generate lock images push sandbox
 
 # The bundled examples through every stage, with recorded model replies: no key and no cluster.
+# Where bubblewrap works it goes first, since it has no image to fetch or build.
 run: .venv/installed sandbox
-	$(BIN)/tu run manifests/examples --playback manifests/recordings --out out
+	$(BIN)/tu run manifests/examples --playback manifests/recordings --out out \
+	  $$(bwrap --unshare-all --ro-bind / / true 2>/dev/null && echo --sandbox bubblewrap)
 
 test: lint sandbox
-	$(BIN)/python -m pytest --ignore tests/peers
+	$(BIN)/python -m pytest --ignore tests/peers --numprocesses 2 --dist loadgroup
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check

@@ -1,4 +1,5 @@
-# Tasks that are applied by themselves, on the Environments of the other examples.
+# Tasks that are applied by themselves, on the Environments of the other examples. Their audits are lighter than
+# the default, which ledger.yaml shows, to keep the demonstration quick.
 ---
 # A session of up to three rounds, in which a model plays the user.
 apiVersion: terminaluniverse.dev/v1alpha1
@@ -9,6 +10,7 @@ spec:
   mode: MultiRound
   environment: scheduler
   followUps: 2
+  audit: {repeats: 1, mutants: 1}
 ---
 # Finds pairs among the namespace's Environments, and makes a task for each.
 # To name a pair instead, replace `pairing` with `environment: ledger` and `reference: statements`.
@@ -19,3 +21,4 @@ metadata:
 spec:
   mode: CrossWorkspace
   pairing: {}
+  audit: {repeats: 1, mutants: 1}

@@ -4,6 +4,8 @@ about: >-
   a listing, so completion has to supply both.
 agent: Claude Code
 root: /home/dev/scheduler
+tasks: >-
+  [{mode: Intent, audit: {repeats: 1, mutants: 1}}, {mode: SingleWorkspace, audit: {repeats: 1, mutants: 1}}]
 requests:
   - |-
     The nightly fetch job sometimes fails on a network blip. Add an optional `retries` key for jobs in jobs.ini: a whole number, 0 by default. When a job's command exits non-zero, run it again straight away, up to that many more times, and stop at the first success.

@@ -5,6 +5,7 @@ import os
 import signal
 import socket
 import subprocess
+from functools import partial
 
 import pytest
 import yaml
@@ -72,13 +73,15 @@ def test_bad_inputs_are_named_and_the_good_one_goes_on(tmp_path, server, session
     assert records(tmp_path / "data") == records(sessions / "out")
 
 
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_an_interrupted_run_resumes(tmp_path, server, sessions, ending):
     solve, reached, released = held_at(1, greeter.ROLES["solve"])
     server.script = greeter.script(solve=solve)
     arguments = ["run", sessions, "--out", tmp_path / "out", *QUICK]
+    # A shell's background job inherits an ignored SIGINT, and must still obey the others.
+    inherit = partial(signal.signal, signal.SIGINT, signal.SIG_DFL if ending == signal.SIGINT else signal.SIG_IGN)
     with subprocess.Popen(
-        [*TU, *arguments], env=os.environ | model_variables(server), stderr=subprocess.PIPE
+        [*TU, *arguments], env=os.environ | model_variables(server), stderr=subprocess.PIPE, preexec_fn=inherit
     ) as process:
         assert reached.wait(120)
         assert "another `tu run` is using it" in tu(*arguments, env=model_variables(server)).stderr

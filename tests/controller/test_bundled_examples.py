@@ -1,6 +1,7 @@
 """The bundled examples give the same tasks and verdicts on a laptop and on a cluster."""
 
 import json
+import subprocess
 from collections import Counter
 
 import pytest
@@ -8,8 +9,7 @@ import pytest
 from terminal_universe.api.records import RECORDS, Record
 from terminal_universe.models.recording import Recording, position
 from tests.support.installed import eventually, installed
-from tests.support.local import tu
-from tests.support.needs import ROOT
+from tests.support.needs import ROOT, run
 
 EXAMPLES, RECORDINGS = ROOT / "manifests/examples", ROOT / "manifests/recordings"
 
@@ -40,19 +40,23 @@ def written(folder):
 
 
 def funnel(output):
-    return output.partition("tokens:")[0]
+    return output[output.index("stage  ") : output.index("tokens:")]
 
 
 @pytest.fixture(scope="module")
-def local(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("out")
-    done = tu("run", EXAMPLES, "--playback", RECORDINGS, "--out", folder, "--sandbox=bubblewrap")
+def local(tmp_path_factory, repository):
+    """`make run`, in a fresh clone."""
+    clone = tmp_path_factory.mktemp("a clone")
+    run("git", "clone", repository, clone)
+    done = subprocess.run(["make", "--silent", "run"], cwd=clone, capture_output=True, text=True)
+    folder = clone / "out"
     assert done.returncode == 0, done.stderr
     paths = (folder / "store" / RECORDS).glob("*/*.json")
     return folder, done, verdicts(Record.model_validate_json(path.read_bytes()).resource.manifest() for path in paths)
 
 
-def test_the_recording_is_labelled_and_takes_every_mode_to_a_record(local):
+@pytest.mark.xdist_group("cluster")  # to share `local` with the next test
+def test_make_run_says_that_it_is_a_recording_and_takes_every_mode_to_a_record(local):
     folder, done, ended = local
     assert all(json.loads(path.read_text())["label"].startswith("model-written") for path in RECORDINGS.iterdir())
     assert "replies come from the model-written recording" in done.stderr
@@ -73,7 +77,8 @@ def test_the_cluster_agrees_with_the_laptop_and_the_metrics_with_both(cluster, i
 
         assert verdicts(operator.items("universe")) == ended
         exported = operator.tu("export", "--format=messages", "--out", tmp_path)
-        assert funnel(exported.stdout) == funnel(done.stdout), exported.stderr
+        assert exported.returncode == 0, exported.stderr
+        assert funnel(exported.stdout) == funnel(done.stdout)
         assert written(tmp_path) == written(folder)
 
         rollouts = Counter((each["status"]["mode"], each["status"]["outcome"]) for each in operator.items("rollouts"))

@@ -1,7 +1,6 @@
-"""The three ways to get the product: `make run` in a clone, a wheel, and a git URL."""
+"""The product, installed outside the checkout."""
 
 import json
-import os
 import shutil
 import sys
 
@@ -10,21 +9,6 @@ import pytest
 from tests.support.needs import ROOT, run
 
 UV = (sys.executable, "-m", "uv")
-
-
-@pytest.fixture(scope="module")
-def repository(tmp_path_factory):
-    """The working tree as a commit, so that changes not yet committed are tested too."""
-    folder = tmp_path_factory.mktemp("repository")
-    names = run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT).split("\0")
-    for name in names:
-        if (ROOT / name).is_file():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(ROOT / name, folder / name)
-    git = ("git", "-C", folder, "-c", "user.name=test", "-c", "user.email=test@example.invalid")
-    for command in (["init"], ["add", "--all"], ["commit", "--message=snapshot"]):
-        run(*git, *command, env=os.environ | {"GIT_CONFIG_GLOBAL": os.devnull})
-    return folder
 
 
 def wheel(repository, folder):
@@ -43,12 +27,6 @@ def assert_training_data_in(out):
     assert all(any(message["role"] == "assistant" for message in record["messages"]) for record in records)
 
 
-def test_make_run_in_a_fresh_clone_sets_itself_up_and_leaves_training_data(repository, tmp_path):
-    run("git", "clone", repository, tmp_path / "a clone")
-    run("make", "run", cwd=tmp_path / "a clone")
-    assert_training_data_in(tmp_path / "a clone/out")
-
-
 @pytest.mark.parametrize("source", [wheel, git_url])
 def test_installed_outside_the_checkout_tu_run_leaves_training_data(source, repository, tmp_path):
     run("make", "sandbox", cwd=ROOT)
@@ -56,5 +34,6 @@ def test_installed_outside_the_checkout_tu_run_leaves_training_data(source, repo
     pinned = ("--constraint", ROOT / "constraints.txt")
     run(*UV, "pip", "install", "--python", tmp_path / "venv", *pinned, source(repository, tmp_path))
     shutil.copytree(repository / "manifests", tmp_path, dirs_exist_ok=True)
-    run(tmp_path / "venv/bin/tu", "run", "examples", "--playback", "recordings", "--out", "out", cwd=tmp_path)
+    options = ("--playback=recordings", "--out=out", "--sandbox=bubblewrap")
+    run(tmp_path / "venv/bin/tu", "run", "examples/ledger.yaml", *options, cwd=tmp_path)
     assert_training_data_in(tmp_path / "out")

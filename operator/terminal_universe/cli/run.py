@@ -39,11 +39,15 @@ Set OPENAI_BASE_URL, OPENAI_API_KEY and OPENAI_MODEL, and run the same command a
 
 def main(arguments: Namespace) -> int:
     logging.basicConfig(level=logging.WARNING, format="tu: %(message)s")
-    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
-    return asyncio.run(_run(arguments))
+    try:
+        return asyncio.run(_run(arguments))
+    except asyncio.CancelledError:
+        return 128 + signal.SIGTERM
 
 
 async def _run(arguments: Namespace) -> int:
+    if task := asyncio.current_task():
+        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
     settings, progress = _settings(arguments), Progress()
     store = FolderStore(arguments.out / STORE_FOLDER)
     with _only_run_in(arguments.out):
