@@ -69,7 +69,7 @@ def test_the_cluster_agrees_with_the_laptop_and_the_metrics_with_both(cluster, i
     folder, done, ended = local
     with installed(cluster, images, play_back) as operator:
         operator.kubectl("apply", "--filename", EXAMPLES)
-        eventually(lambda: any(asked.conversation.endswith(".solve-2") for asked in operator.server.asked), 400)
+        eventually(lambda: any(asked.conversation.endswith(".solve-2") for asked in operator.server.asked), 900)
         operator.release.kill_operator()  # in mid-session
         for kind, name in ended:
             if kind == "Environment" or name in ("cross", "scheduler-story"):

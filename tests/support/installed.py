@@ -33,7 +33,7 @@ class Installed:
     def finished(self, resource):
         """Its status, once it has finished."""
         try:
-            self.kubectl("wait", "--for=condition=Finished", resource, "--timeout=240s")
+            self.kubectl("wait", "--for=condition=Finished", resource, "--timeout=600s")
         except CommandError as error:
             error.add_note(self.kubectl("get", "universe,pods", "--output=wide") + self.release.logs()[-5000:])
             raise

@@ -141,7 +141,8 @@ class BubblewrapLauncher(LocalLauncher):
             first = _ulimits(limits_of(spec, self._settings)) + FIRST_PROCESS
             with (place / "info").open("w") as info:
                 process = await asyncio.create_subprocess_exec(
-                    *(self._program, *options, "--info-fd", str(info.fileno()), "bash", "-c", first),
+                    *(self._program, *options, "--info-fd", str(info.fileno())),
+                    *("env", "--default-signal", "bash", "-c", first),  # under nohup, ours are ignored
                     stdin=PIPE,
                     stdout=DEVNULL,
                     stderr=PIPE,
