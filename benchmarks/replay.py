@@ -77,6 +77,14 @@ def cost_against_json(rows):
     return replaying / decoding, command / decoding
 
 
+def output_of(command):
+    """Its notes on the rows are shown only if it fails."""
+    done = subprocess.run(command, capture_output=True)
+    if done.returncode:
+        sys.exit(done.stderr.decode(errors="replace"))
+    return done.stdout
+
+
 def run_tu(*paths):
     """Wall seconds, CPU seconds and the largest process's peak memory in MB."""
     # A child starts with its parent's peak, so a small parent stands in between.
@@ -85,7 +93,7 @@ def run_tu(*paths):
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
     before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-    peak = subprocess.run([sys.executable, "-Sc", measure, *TU, *paths], check=True, stdout=subprocess.PIPE).stdout
+    peak = output_of([sys.executable, "-Sc", measure, *TU, *paths])
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
     return time.perf_counter() - start, cpu, int(peak) / 1024
@@ -137,7 +145,7 @@ def start_up(folder):
     seconds = []
     for _ in range(REPEATS):
         start = time.perf_counter()
-        subprocess.run([*TU, path], check=True, stdout=subprocess.DEVNULL)
+        output_of([*TU, path])
         seconds.append(time.perf_counter() - start)
     return statistics.median(seconds)
 

@@ -122,6 +122,41 @@ def test_only_what_was_there_at_the_start_is_recovered(commands, tmp_path):
             assert file.line_count in (None, len(truth))
 
 
+SAVED = "Saved working directory and index state WIP on main: 1a2b3c4 start\n"
+
+
+@pytest.mark.parametrize(
+    "commands",
+    [
+        [("git stash", SAVED)],
+        [("git stash -q", "")],
+        [("git stash", "No local changes to save\n"), ("git stash pop", "")],
+        [("git stash -q", ""), ("git stash pop -q", "")],
+        [("echo x > new.py", ""), ("git stash", "No local changes to save\n"), ("git stash pop", "")],
+    ],
+)
+def test_a_stash_that_is_not_the_agents_work_ends_trust(commands):
+    assert placed(replay_of(mini(*commands, (VIEW, "     1\tOTHER = 1\n"))), "/app/src/a.py") == {}
+
+
+def test_a_stash_of_nothing_keeps_trust():
+    result = replay_of(mini(("git stash", "No local changes to save\n"), (VIEW, "     1\tone = 1\n")))
+    assert placed(result, "/app/src/a.py") == {1: "one = 1"}
+
+
+def test_what_is_copied_recursively_may_be_a_folder_named_like_a_file():
+    assert replay_of(mini(("cp -r chart.js vendor.js", ""), ("cat vendor.js/x.py", "x = 1\n"))).files == {}
+
+
+@pytest.mark.parametrize(("earlier", "wanted"), [("x", ["top", "end"]), ("x" * 81, ["top", "a" * 80, "b", "end"])])
+def test_a_row_of_80_columns_may_have_wrapped_until_a_wider_one_is_seen(earlier, wanted):
+    turns = [
+        (["uname"], shown(f"{PROMPT}uname", earlier, PROMPT)),
+        (["cat a.py"], shown(f"{PROMPT}cat a.py", "top", "a" * 80, "b", "end", PROMPT)),
+    ]
+    assert [line for span in replay_of(terminus(*turns)).files["/app/a.py"].spans for line in span.lines] == wanted
+
+
 def lines_after(command):
     result = replay_of(codex((command, ""), ("head -1 src/a.c", "x\n")))
     return [span.lines for file in result.files.values() for span in file.spans]

@@ -25,6 +25,7 @@ from terminal_universe.trajectories.sources import Fault, Files, Row, find_files
 
 BATCH_BYTES = 2**21
 BATCH_JOBS = 32
+KEPT_MEMORY = 2**23
 UNFIT_NAME = (errno.ENAMETOOLONG, errno.EILSEQ, errno.EINVAL)
 
 Job = Files | Row | Fault
@@ -49,6 +50,7 @@ class FileOutput(msgspec.Struct, rename="camel"):
 def main(arguments: argparse.Namespace) -> int:
     """Exits with 1 if any row could not be read, after all the others."""
     gc.freeze()
+    bytes(KEPT_MEMORY)  # Once glibc has freed a block this large, it keeps freed memory and spares the page faults.
     outcomes = _outcomes(_jobs(arguments.paths), arguments.json, arguments.out is not None)
     first = list(islice(outcomes, 2))
     status = 0

@@ -62,7 +62,8 @@ def _find(runs: list[Run], old: str, new: str) -> tuple[int, list[str], list[str
     """The first line of the one place that holds `old`, and the lines there before and after the replacement."""
     found = []
     for run in runs:
-        joined = ("\n".join(run.lines) + "\n").replace("\r\n", "\n")
+        if "\r" in (joined := "\n".join(run.lines) + "\n"):
+            joined = joined.replace("\r\n", "\n")
         if (at := joined.find(old)) < 0:
             continue
         if joined.find(old, at + 1) >= 0:

@@ -2,7 +2,6 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator
-from itertools import groupby
 from operator import attrgetter
 
 from msgspec import Struct
@@ -32,12 +31,14 @@ class Block(Struct, frozen=True):
 
     def changed(self, change: Callable[[str], str | None]) -> Iterator["Block"]:
         """A line that is changed to None is left out."""
-        start = self.start
-        for lost, group in groupby(map(change, self.texts), lambda text: text is None):
-            texts = [text or "" for text in group]
-            if not lost:
+        start, texts = self.start, list[str]()
+        for text in (*map(change, self.texts), None):
+            if text is not None:
+                texts.append(text)
+                continue
+            if texts:
                 yield Block(start, texts, self.step, self.fidelity)
-            start += len(texts)
+            start, texts = start + len(texts) + 1, []
 
     def without(self, unwanted: Callable[[str], bool]) -> Iterator["Block"]:
         return self.changed(lambda text: None if unwanted(text) else text)
@@ -54,7 +55,7 @@ class Lines(Struct):
 
     @property
     def last(self) -> int:
-        return self.blocks[-1].stop - 1 if self.blocks else 0
+        return self.blocks[-1].start + len(self.blocks[-1].texts) - 1 if self.blocks else 0
 
     def _meeting(self, start: int, stop: int) -> slice:
         low = bisect_right(self.blocks, start, key=_start)
@@ -68,19 +69,24 @@ class Lines(Struct):
         blocks = self.blocks[self._meeting(start, stop)]
         if blocks:
             blocks[0] = blocks[0].part(start, stop)
+        if len(blocks) > 1:
             blocks[-1] = blocks[-1].part(start, stop)
         return blocks
 
     def learn(self, new: Block) -> None:
         """A line that is known already gives way only to one that was seen more faithfully."""
-        position, stop = new.start, new.stop
+        position, stop = new.start, new.start + len(new.texts)
         if position == stop:
             return
         if position > self.last:
             self.blocks.append(new)
             self.count += stop - position
             return
-        met, blocks = self._meeting(position, stop), list[Block]()
+        met = self._meeting(position, stop)
+        first = self.blocks[met.start]
+        if first.start <= position and stop <= first.stop and first.fidelity <= new.fidelity:
+            return
+        blocks: list[Block] = []
         behind = []
         for old in self.blocks[met]:
             self.count -= len(old.texts)

@@ -41,11 +41,12 @@ def looks_like_a_file(path: str) -> bool:
 
 
 def files_among(paths: Iterable[str]) -> list[str]:
-    """The first test is a short cut for the usual name."""
+    """The first tests are short cuts for the usual file, and for the usual folder, which has no dot or capital."""
     return [
         path
         for path in paths
-        if ((split := path.rpartition("."))[2] in FILE_ENDINGS and split[0][-1:] not in "/") or looks_like_a_file(path)
+        if ((split := path.rpartition("."))[2] in FILE_ENDINGS and split[0][-1:] not in "/")
+        or ((split[1] or not path.islower()) and looks_like_a_file(path))
     ]
 
 

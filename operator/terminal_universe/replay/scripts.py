@@ -55,15 +55,15 @@ BUILDS_NAMES = re.compile(
 COMPUTES = re.compile(r"\b(?:open|input|read\w*|loads?|split\w*|replace|format|check_output|popen|sub)\(|\.stdout")
 TEMPORARY = re.compile(r"mkdtemp|mk?s?temp\b|Temporary[DF]|gettempdir|tmpdir\(|\btmp_path\b")
 SEARCHES_PROJECT = re.compile(r"""(?:walk|glob\.i?glob|[^.]glob|listdir|scandir)\(\s*['"](?!/tmp)""")
-MOVES_FOLDERS = re.compile(r"copytree|shutil\.(?:move|unpack)|rename\(|symlink")
+MOVES_FOLDERS = Words("copytree", "shutil.move", "shutil.unpack", "rename(", "symlink")
 TARGET = re.compile(rf"open\s*\(\s*({IN_CALL}{{1,200}}?),\s*(?:mode\s*=\s*)?{MODE}")
 METHOD = re.compile(rf"\.(?:write_text|write_bytes|touch|open(?=\(\s*(?:mode\s*=\s*)?{MODE}))\(")
 RECEIVER = re.compile(rf"(?:[\w.]|\({IN_CALL}*\)|\[[^][]*\])+\Z")
 LITERAL = re.compile(r"""(?<![\w'"])r?(?:'[^'\n]*'|"[^"\n]*")""")
 VARIABLE = re.compile(r"""(?<![\w.'"])[A-Za-z_]\w*+(?![('"])""")
 MODULES = frozenset(("os", "pathlib", "sys", "for", "in", "if", "else", "and", "or", "not", "None", "__file__"))
-SPACED_NAME = re.compile(r"""['"]([\w./ +-]{1,200}\.\w{1,10})['"]""")
-FILE_NAME = re.compile(r"""(?<![\w.+-])[\w.+-]{1,100}\.\w{1,10}(?![\w(.])|(?<=['"/])[\w.+-]{1,100}(?=['"])""")
+SPACED_NAME = re.compile(r"""['"](?=[\w./ +-]{3,211}+['"])([\w./ +-]{1,200}\.\w{1,10})['"]""")
+FILE_NAME = re.compile(r"""(?<![\w.+-])(?:[\w.+-]{1,100}\.\w{1,10}+(?![\w(.])|(?<=['"/])[\w.+-]{1,100}+(?=['"]))""")
 IMPORT, FROM = re.compile(r"import ([\w ,.]+)"), re.compile(r"from ([\w.]+)")
 MAX_TRACED = 40
 
@@ -72,7 +72,7 @@ class Writes(Struct):
     names: frozenset[str]
     """Bare names of files, and of folders with a slash after them."""
     anywhere: bool
-    """It also writes files that it does not name."""
+    """It may write any file, so no names are given."""
 
 
 @lru_cache(maxsize=8)
@@ -81,11 +81,13 @@ def writes(source: str, is_shell: bool) -> Writes | None:
     hinted = {index for index, _, _ in WRITE_WORDS.found_in(source)}
     if not any(WRITES[index][1].search(source) for index in hinted) and not (is_shell and SHELL_WRITES.search(source)):
         return None
+    if _writes_anywhere(source, is_shell):
+        return Writes(frozenset(), anywhere=True)
     words = re.findall(r"[\w.+-]+", source) if is_shell else FILE_NAME.findall(_words_that_may_name(source))
     words += [quoted.rpartition("/")[2] for quoted in SPACED_NAME.findall(source)]
-    if not is_shell and MOVES_FOLDERS.search(source):
+    if not is_shell and MOVES_FOLDERS.found_in(source):
         words += [f"{word}/" for word in words + re.findall(r"""([\w.+-]{1,100})/['"]""", source)]
-    return Writes(frozenset(words), _writes_anywhere(source, is_shell))
+    return Writes(frozenset(words), anywhere=False)
 
 
 def _words_that_may_name(source: str) -> str:

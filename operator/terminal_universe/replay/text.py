@@ -73,12 +73,12 @@ class Piece(Struct, frozen=True):
     def extent(self) -> int:
         if (total := self.sheet.total) is None or (left := total - self.start + 1) >= self.length:
             return self.length
-        return max(0, left)
+        return left if left > 0 else 0
 
     def known(self, start: int, stop: int) -> list[Block]:
         """The sheet's lines as the edits left them, under the sheet's numbers."""
         blocks = self.sheet.lines.between(start, stop)
-        for edit in self.edits:
+        for edit in self.edits if blocks else ():
             blocks = [
                 after
                 for block in blocks
@@ -201,10 +201,11 @@ class Text(Struct, eq=False):
         """The step of something known that the view contradicts."""
         if (sheet := self.sheet) and not sheet.lines.count and sheet.total is None:
             return None
-        total, fidelity = self.total, max(view.fidelity, self.blur)
+        placed, fidelity = self._placed(), max(view.fidelity, self.blur)
+        extent = placed[-1][1] - 1 if placed else 0
+        total = extent if extent < ENDLESS // 2 else None
         if view.total is not None and (self.at_least() > view.total if total is None else total != view.total):
             return self._total_step() if total is not None else 0
-        placed = self._placed()
         for run in view.runs:
             if run.start is None or not run.lines:
                 continue
@@ -306,13 +307,14 @@ class Text(Struct, eq=False):
 
 def _overlaps(placed: Placed, start: int, lines: list[str]) -> list[tuple[Piece, int, list[str]]]:
     """The lines that fall in each piece, with the sheet's number for the first of them."""
-    overlaps = []
+    overlaps, stop = [], start + len(lines)
     for first, end, piece in placed:
-        if first >= start + len(lines):
+        if first >= stop:
             break
         if start < end:
             skipped = first - start if first > start else 0
-            overlaps.append((piece, piece.start + start + skipped - first, lines[skipped : end - start]))
+            own = lines[skipped : end - start] if skipped or end < stop else lines
+            overlaps.append((piece, piece.start + start + skipped - first, own))
     return overlaps
 
 

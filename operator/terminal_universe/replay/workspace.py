@@ -75,7 +75,7 @@ def below(ordered: list[str], prefix: str) -> list[str]:
 
 @lru_cache(maxsize=64)
 def _folder_keys(folder: str) -> tuple[str, ...]:
-    return (*_folder_and_above(folder), *(f"{name}/" for name in folder.split("/") if name))
+    return (*_folder_and_above(folder), *[f"{name}/" for name in folder.split("/") if name])
 
 
 class Workspace:
@@ -237,11 +237,9 @@ class Workspace:
         if listed:
             return False
         inside = path.removeprefix(self.root)
-        if names.MADE_BY_TOOLS.search(inside):
-            return True
         # Programs write their results near to where they are run.
         near = inside.count("/") <= 2 or not self.is_inside(path)
-        return near and not names.looks_like_source(path)
+        return (near and not names.looks_like_source(path)) or bool(names.MADE_BY_TOOLS.search(inside))
 
     def _catch_up(self, path: str, file: File) -> None:
         for clock, mark in sorted(self._marks_on(path)):

@@ -116,7 +116,8 @@ class _Parser:
         self.heredocs: list[tuple[Redirect, bool]] = []
 
     def pipelines(self) -> list[Pipeline]:
-        while self.position < len(self.script) and (token := TOKEN.match(self.script, self.position)):
+        script, end = self.script, len(self.script)
+        while self.position < end and (token := TOKEN.match(script, self.position)):
             self.position = token.end()
             kind = token.lastgroup
             if kind == "bare" or kind == "quoted":
@@ -141,7 +142,9 @@ class _Parser:
         return self.found
 
     def _operator(self, operator: str) -> None:
-        if operator in ("|", "|&"):
+        if operator in ("&&", "||"):
+            self._finish(operator)
+        elif operator in ("|", "|&"):
             self.commands.append(Command())
         elif operator == "\n":
             if self.heredocs:
@@ -149,7 +152,7 @@ class _Parser:
             if self.commands[-1].words or self.commands[-1].redirects:
                 self._finish(";")
         else:
-            self._finish(operator if operator in ("&&", "||") else ";")
+            self._finish(";")
             if operator == "(":
                 self.parentheses += 1
             elif operator == ")":
@@ -161,10 +164,11 @@ class _Parser:
                         break
 
     def _finish(self, after: str) -> None:
-        if self.commands[0].words or self.commands[0].redirects or len(self.commands) > 1:
-            piped_group = not self.commands[0].words and len(self.commands) > 1
-            tangled = bool(self.depth or self.parentheses or self.nesting or piped_group)
-            self.found.append(Pipeline(self.commands, self.after, tangled, bool(self.parentheses or self.nesting)))
+        first = self.commands[0]
+        if first.words or first.redirects or len(self.commands) > 1:
+            in_subshell = self.parentheses != 0 or self.nesting != 0
+            tangled = in_subshell or self.depth != 0 or (not first.words and len(self.commands) > 1)
+            self.found.append(Pipeline(self.commands, self.after, tangled, in_subshell))
             self.commands = [Command()]
         self.after = after
 

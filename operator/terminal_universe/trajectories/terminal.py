@@ -13,6 +13,8 @@ from terminal_universe.trajectories import bash
 from terminal_universe.trajectories.events import CUT, Event, Fidelity, Folder, Output, Program, Shell, squeezed
 
 WIDTH = 160
+NARROW_WIDTH = 80
+"""A terminal's default. It is suspected where a row just fills it, until a wider row is seen."""
 WRAP_MARGIN = 12
 """A row that wraps inside a run of spaces loses them, so a row a little short of the width may have wrapped too."""
 LOOKAHEAD = 50
@@ -29,6 +31,7 @@ INTERPRETER = re.compile(
 INTERPRETER_PROMPT = re.compile(r">>>| *\.\.\.:?|\(Pdb\)|ipdb>|In \[\d+\]:|irb\S+")
 REMEMBERED_INPUT = 8000
 MAY_CLOSE = re.compile(r"""['")}]|\b(?:fi|done|esac)\b""")
+WIDE_CHARACTER = re.compile("[^\0-\u10ff]")
 PAGER = re.compile(r"\n(?::|\(END\)|--More--.*|lines \d+-\d+.*)$", re.MULTILINE)
 
 
@@ -49,6 +52,7 @@ class Terminal:
         self._unsent = self._user = ""
         self._late: list[str] = []
         self._input: Input | None = None
+        self._is_wide = False
 
     def events(self, keystrokes: list[str], screen: str | None) -> list[Event]:
         if screen and screen.startswith("Previous response had parsing errors"):
@@ -114,6 +118,7 @@ class Terminal:
         return front.removesuffix(self._user) if self._user and front.endswith(self._user) else CUT
 
     def _read(self, rows: list[str], pending: deque[str], is_new: bool) -> Iterator[Event]:
+        self._is_wide = self._is_wide or max(map(len, rows)) > NARROW_WIDTH
         prompts = [(index, found) for index, row in enumerate(rows) if "@" in row and (found := PROMPT.search(row))]
         if (
             prompts
@@ -136,7 +141,8 @@ class Terminal:
             for left in range(hidden, 0, -1):
                 command, output = pending.popleft(), None
                 if left == 1 and (scrolled or cut is not None) and (owner is not None or hidden == 1):
-                    output = _output([CUT, *lost[0 if cut is None else cut + 1 :], self._before(prompt)], pending)
+                    tail = [CUT, *lost[0 if cut is None else cut + 1 :], self._before(prompt)]
+                    output = _output(tail, pending, self._is_wide)
                 yield Shell(command, output if output and "\n> " not in output.text else None)
             taken += hidden
             yield Folder(prompt[1])
@@ -150,7 +156,7 @@ class Terminal:
             whole = following == owner + 1 or (following is None and not pending)
             if not whole and (first_cut := next((at for at, row in enumerate(body) if CUT in row), None)) is not None:
                 body = [*body[:first_cut], CUT]
-            yield Shell(command, _output(body, pending))
+            yield Shell(command, _output(body, pending, self._is_wide))
             top = index
 
 
@@ -203,25 +209,26 @@ def _after_echo(command: str, rows: list[str], index: int, column: int, end: int
     return end
 
 
-def _output(rows: list[str], pending: deque[str]) -> Output:
+def _output(rows: list[str], pending: deque[str], is_wide: bool) -> Output:
     """Rows that may have wrapped, and keys echoed while the command still ran, are cut out."""
     ahead = {line for command in islice(pending, LOOKAHEAD) for line in command.split("\n", 3)[:3] if line.strip()}
     text = "\n".join(rows)
     widest = max(map(len if text.isascii() else _columns, rows))
-    if widest >= WIDTH - WRAP_MARGIN or CUT in text or not ahead.isdisjoint(rows):
-        text = "\n".join(_trusted(rows, ahead))
+    width = NARROW_WIDTH if widest == NARROW_WIDTH and not is_wide else WIDTH
+    if widest >= width - WRAP_MARGIN or CUT in text or not ahead.isdisjoint(rows):
+        text = "\n".join(_trusted(rows, ahead, width))
     if paused := PAGER.search(text):
         text = text[: paused.start() + 1] + CUT
     return Output(text, Fidelity.SCREEN)
 
 
-def _trusted(rows: list[str], ahead: set[str]) -> Iterator[str]:
+def _trusted(rows: list[str], ahead: set[str], width: int) -> Iterator[str]:
     wrapped = False
     for row in rows:
-        wraps = _columns(row) >= WIDTH - WRAP_MARGIN
+        wraps = (len(row) if row.isascii() else _columns(row)) >= width - WRAP_MARGIN
         yield CUT if wraps or wrapped or row in ahead else row
         wrapped = wraps or CUT in row
 
 
 def _columns(row: str) -> int:
-    return len(row) if row.isascii() else len(row) + sum(character >= "\u1100" for character in row)
+    return len(row) if row.isascii() else len(row) + len(WIDE_CHARACTER.findall(row))

@@ -5,7 +5,7 @@ import re
 from terminal_universe.replay import diffs, names
 from terminal_universe.replay.names import word_set
 from terminal_universe.replay.shell import options
-from terminal_universe.replay.shell.printed import COLOUR
+from terminal_universe.replay.shell.printed import without_colour
 from terminal_universe.replay.text import Text
 from terminal_universe.replay.workspace import Mark, Workspace
 from terminal_universe.trajectories.events import Output
@@ -36,7 +36,7 @@ def may_fail_silently(words: list[str]) -> bool:
 
 def learn(workspace: Workspace, words: list[str], output: Output, *, piped: bool) -> None:
     name, *arguments = subcommand(words)
-    text = COLOUR.sub("", output.text)
+    text = without_colour(output.text)
     if name == "status":
         _learn_status(workspace, arguments, text)
         return
@@ -97,7 +97,7 @@ def run(workspace: Workspace, words: list[str], ok: bool | None, shown: str) -> 
             name == "restore" or not any(re.search(r"[~^]|^[0-9a-f]{7,}$", w) for w in given.operands)
         )
     elif name == "stash":
-        _stash(workspace, given, ok)
+        _stash(workspace, given, ok, shown)
     elif name in ("checkout", "restore", "reset") and (paths := _restored(workspace, name, arguments, shown)):
         for path in paths:
             _restore(workspace, path, ok)
@@ -142,10 +142,14 @@ def _restore(workspace: Workspace, path: str, ok: bool | None) -> None:
         workspace.take_risk()
 
 
-def _stash(workspace: Workspace, given: options.Options, ok: bool | None) -> None:
+def _stash(workspace: Workspace, given: options.Options, ok: bool | None, shown: str) -> None:
     action = given.operands[0] if given.operands else "push"
     plain = ok and given.only("mq", "quiet") and len(given.operands) <= 1 and len(workspace.changed) <= MAX_STASHED
-    if plain and action in ("push", "save"):
+    if plain and action in ("push", "save") and "No local changes to save" in shown and "Saved working" not in shown:
+        workspace.mark("/", Mark.RESTORED)  # Nothing is pushed, so the next pop brings an older stash.
+    elif plain and action in ("push", "save"):
+        if workspace.is_untouched():  # Whatever it put away was there at the start.
+            workspace.commit_is_start = False
         changed = {path: workspace.file(path).current for path in workspace.changed}
         workspace.mark("/", Mark.RESTORED)
         workspace.stash.append((workspace.changes, changed))

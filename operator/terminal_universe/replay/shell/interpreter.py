@@ -45,8 +45,11 @@ def _follow(workspace: Workspace, shell: Shell) -> None:
         return
     parts, text, complaints = plan.plan(pipelines, shell)
     end = _follow_folders(workspace, parts)
-    looking = list(map(_only_looks, parts))
-    if shell.output and any(part.prints in INFORMATIVE for part in parts) and not noise.is_traced(parts, text):
+    looking, informs = [], False
+    for part in parts:
+        looking.append(_only_looks(part))
+        informs = informs or part.prints in INFORMATIVE
+    if shell.output and informs and not noise.is_traced(parts, text):
         shares.share_out(
             workspace, parts, replace(shell.output, text=noise.without_notices(text)), files_stay=all(looking)
         )

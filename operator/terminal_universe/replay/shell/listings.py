@@ -4,7 +4,7 @@ import re
 
 from terminal_universe.replay import names
 from terminal_universe.replay.shell import options
-from terminal_universe.replay.shell.printed import COLOUR
+from terminal_universe.replay.shell.printed import without_colour
 from terminal_universe.replay.workspace import Workspace
 from terminal_universe.trajectories.events import CUT, Fidelity, Output
 
@@ -32,7 +32,7 @@ def _keeps_rows(words: list[str]) -> bool:
 
 def learn(workspace: Workspace, commands: list[list[str]], output: Output) -> None:
     program, *arguments = commands[0]
-    rows = COLOUR.sub("", output.text).split("\n")
+    rows = without_colour(output.text).split("\n")
     if program == "ls":
         _ls(workspace, options.parse(arguments, "Iw"), rows, output, piped=len(commands) > 1)
         return

@@ -15,7 +15,7 @@ class Options(Struct):
         return next((self.values[name][-1] for name in names if name in self.values), None)
 
     def only(self, letters: str, *long_names: str) -> bool:
-        return all(name in letters if len(name) == 1 else name in long_names for name in self.values)
+        return self.values.keys() <= {*letters, *long_names}
 
 
 def parse(words: list[str], valued: str = "", long_valued: tuple[str, ...] = (), attached: str = "") -> Options:

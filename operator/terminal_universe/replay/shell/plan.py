@@ -9,6 +9,7 @@ from terminal_universe.replay.names import word_set
 from terminal_universe.replay.shell import git, listings, readers, writers
 from terminal_universe.trajectories.bash import UNKNOWN, Command, Glob, Pipeline
 from terminal_universe.trajectories.events import CUT, Output, Shell
+from terminal_universe.trajectories.words import Words
 
 QUIET = word_set("cd export unset set : true mkdir touch rm rmdir cp mv ln chmod chown sleep umask alias shopt")
 """They print nothing but their errors."""
@@ -23,7 +24,7 @@ TALKATIVE = re.compile(r"-[a-zA-Z]*[vc][a-zA-Z]*|-|--(?:verbose|changes|debug|he
 DECIDERS = word_set("test [ [[ grep egrep fgrep rg xargs")
 """They fail without a word."""
 COMPLAINT = re.compile(r"\n(?:\S*/)?-?([\w.+-]++): (?:line \d+: |\d+: )?(.*)")
-SHELL_COMPLAINT = re.compile(r": (?:(?<=sh: )|(?<=CommandExecError: )|line )")
+SHELL_COMPLAINT = Words("sh: ", "CommandExecError: ", ": line ")
 TO_A_FILE = word_set("> >> 1> 1>> >| &> &>>")
 COMPLAINERS = word_set("bash sh zsh dash CommandExecError")
 SHELLS = word_set("bash sh zsh dash")
@@ -90,9 +91,10 @@ def _hides_errors(pipeline: Pipeline) -> bool:
 
 
 def _part(pipeline: Pipeline) -> Part:
-    commands = stages = list(map(words_of, pipeline.commands))
-    part = Part(pipeline, commands, Prints.ANYTHING, programs={words[0] for words in commands})
-    first, single, last = commands[0], len(commands) == 1, pipeline.commands[-1]
+    single, last = len(pipeline.commands) == 1, pipeline.commands[-1]
+    commands = stages = [words_of(last)] if single else list(map(words_of, pipeline.commands))
+    first = commands[0]
+    part = Part(pipeline, commands, Prints.ANYTHING, {first[0]} if single else {words[0] for words in commands})
     if (first is not last.words or not single) and (wrapping := _wrapping(pipeline, commands)):
         part.elsewhere = any(map(CHANGES_FOLDER.match, wrapping))
         if not {"time", "nohup", "!"}.isdisjoint(wrapping):  # They add output, or turn the status round.
@@ -107,7 +109,7 @@ def _part(pipeline: Pipeline) -> Part:
     literal = writers.printed_by(first) if single else None
     if single or not any(map(is_redirected, pipeline.commands[:-1])):
         part.reader = readers.reader_of(_searches_found(stages) or stages)
-    if is_redirected(last):
+    if last.redirects and is_redirected(last):
         known = part.reader or literal is not None or first[0] in ("cat", "git", ":") or commands[-1][0] == "tee"
         part.prints = Prints.NOTHING if known else Prints.ANYTHING
     elif literal is not None and UNKNOWN not in literal:
@@ -148,7 +150,7 @@ def _is_quiet(words: list[str]) -> bool:
         return git.subcommand(words)[0] == "add"
     if words[0] in ("set", "alias", "umask", "shopt") and words[-1] in (words[0], "-o", "+o", "-p"):
         return False
-    return not any(map(TALKATIVE.fullmatch, words[1:])) if words[0] in QUIET else words[0] in ("test", "[", "[[")
+    return not any(map(TALKATIVE.fullmatch, words)) if words[0] in QUIET else words[0] in ("test", "[", "[[")
 
 
 def _keeps_the_top(words: list[str]) -> bool:
@@ -181,7 +183,7 @@ def plan(pipelines: list[Pipeline], shell: Shell) -> tuple[list[Part], str, list
     parts = list(map(_part, pipelines))
     if shell.output is None:
         return parts, "", []
-    if "add" in shell.command and any(part.prints in (Prints.LINES, Prints.NAMES) for part in parts):
+    if len(parts) > 1 and "add" in shell.command and any(p.prints in (Prints.LINES, Prints.NAMES) for p in parts):
         for part in parts:
             if part.prints is Prints.NOTHING and "git" in part.programs:  # Its warnings would pass for lines.
                 part.prints = Prints.ANYTHING
@@ -211,7 +213,7 @@ def _without_complaints(text: str, parts: list[Part]) -> tuple[str, list[str], s
     names.discard(":")
     names.update(("error", "fatal") if "git" in names else ())
     # A search that ends in a space is slow, so a rarer ending is tried first.
-    if not SHELL_COMPLAINT.search(text) and not any(f"{name}:" in text and f"{name}: " in text for name in names):
+    if not SHELL_COMPLAINT.found_in(text) and not any(f"{name}:" in text and f"{name}: " in text for name in names):
         return text, complaints, blamed
     names |= COMPLAINERS
 

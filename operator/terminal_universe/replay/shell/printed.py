@@ -37,7 +37,7 @@ def number_pattern(reader: Reader, output: Output) -> Numbering | None:
 
 
 def learn(workspace: Workspace, reader: Reader, output: Output) -> None:
-    text = COLOUR.sub("", output.text) if reader.searched and "\x1b" in output.text else output.text
+    text = without_colour(output.text) if reader.searched else output.text
     rows = split_lines(text)
     if reader.searched and "Binary file " in text:
         rows = [CUT if re.match(r"Binary file .* matches$", row) else row for row in rows]
@@ -205,3 +205,7 @@ def _placed(ranges: Ranges, place: int, rows: list[str]) -> Iterator[Run]:
         if lines := rows[max(0, offset) : max(0, offset + stop - start)]:
             yield Run(start + max(0, -offset), lines)
         offset += stop - start
+
+
+def without_colour(text: str) -> str:
+    return COLOUR.sub("", text) if "\x1b" in text else text

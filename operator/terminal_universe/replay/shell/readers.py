@@ -15,7 +15,7 @@ from terminal_universe.trajectories.tools.results import Numbering
 Ranges = list[tuple[int, int]]
 """Each is a first line and the line after the last."""
 
-TAB_NUMBER = Numbering(r" {0,5}(\d{1,9})(?:\t|$)")
+TAB_NUMBER = Numbering(r" {0,5}+([0-9]{1,9}+)(?:\t|$)")
 SCREEN_NUMBER = Numbering(r"(?=[ \d]{5}\d(?:  |$)) *(\d+)(?:  |$)")
 GREP_NUMBER = Numbering(r"(\d{1,9})[:-]")
 GREP_VALUED = ("regexp", "include", "exclude", "exclude-dir", "context", "after-context", "before-context", "max-count")

@@ -115,7 +115,8 @@ def _transfer(workspace: Workspace, arguments: list[str], ok: bool | None, *, mo
     for word in sources:
         source = workspace.resolve(word)
         is_file = source is not None and (
-            (workspace.knows(source) and workspace.file(source).present) or names.looks_like_a_file(source)
+            (workspace.knows(source) and workspace.file(source).present)
+            or (names.looks_like_a_file(source) and not given.has("r", "R", "a"))
         )
         name = word.rstrip("/").rpartition("/")[2]
         if given.has("b", "backup"):

@@ -30,14 +30,17 @@ class Conversation:
         self.transcript = transcript
         self.cwd: str | None = None
         self._reply = ""
+        self.has_call_items = False
+        self.unknown_roles: set[str] = set()
 
     def add(self, message: Json, details: object = None) -> None:
-        kind = string(message.get("type")) or ""
+        kind = message.get("type")
         if kind in CALL_ITEMS:
+            self.has_call_items = True
             arguments = message.get("arguments") or message.get("input") or message.get("action")
             self._call(message.get("call_id"), message.get("name") or "shell", arguments)
             return
-        if kind.endswith("_call_output"):
+        if isinstance(kind, str) and kind.endswith("_call_output"):
             self.transcript.answer(message.get("call_id"), message.get("output"))
             return
         content = message.get("content") or message.get("value") or message.get("text") or ""
@@ -55,6 +58,8 @@ class Conversation:
                     self.transcript.answer(keys[0], content, details=message.get("extra"))
             case "user":
                 self._user(content, details)
+            case _ if "role" in message or "from" in message:
+                self.unknown_roles.add(ascii(message.get("role") or message.get("from")))
 
     def _call(self, key: object, name: object, arguments: object) -> None:
         self._reply = ""
@@ -128,14 +133,13 @@ def read(document: object) -> Transcript | None:
     for message in messages:
         if not message.get("is_demo"):
             conversation.add(message)
-    if any(message.get("type") in CALL_ITEMS for message in messages):
+    if conversation.has_call_items:
         transcript.format = "responses"
     elif str(dig(document, "trajectory_format")).startswith("mini-swe-agent"):
         transcript.format = "mini-swe-agent"
     transcript.cwd = string(dig(document, "info", "config", "environment", "cwd"))
     transcript.final_diff = submission
-    roles = {ascii(m.get("role") or m.get("from")) for m in messages if not role_of(m) and m.keys() & {"role", "from"}}
-    if unknown := sorted(roles - {"'exit'"}):
+    if unknown := sorted(conversation.unknown_roles - {"'exit'"}):
         transcript.notes.append(f"messages with an unknown role were skipped: {some_names(unknown)}")
     if transcript.calls and any("<returncode>" in (call.result or "")[:20] for call in transcript.calls):
         del transcript.prompts[1:]  # mini-swe-agent has no user after the first message, only its own notices.

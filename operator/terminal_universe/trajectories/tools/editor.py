@@ -22,7 +22,7 @@ from terminal_universe.trajectories.tools import results
 from terminal_universe.trajectories.transcript import Call, string
 
 HEADING = re.compile(r"Here's the result of running `cat -n` on [^\n]*:\r?\n")
-LINE = results.Numbering(r" {0,5}(\d{1,9})(?:\t|$)")
+LINE = results.Numbering(r" {0,5}+([0-9]{1,9}+)(?:\t|$)")
 OUTLINE_LINE = results.Numbering(r" {0,5}(\d{1,9}) (?!\.\.\. eliding lines \d)")
 REFUSED = re.compile(
     r"\s*(?:ERROR:|Invalid |No replacement|File already exists|The path |Parameter |Ran into|usage:|No edit history)"

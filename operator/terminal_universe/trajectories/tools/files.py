@@ -23,7 +23,7 @@ from terminal_universe.trajectories.transcript import Call, as_object, objects
 
 LONGEST_SHOWN_LINE = 2000
 """Viewers cut a longer line, some without a sign."""
-CLAUDE_LINE = results.Numbering(r" *(\d{1,9})(?:[\t→]|$)")
+CLAUDE_LINE = results.Numbering(r" *+([0-9]{1,9}+)(?:[\t→]|$)")
 OPENCODE_LINE = results.Numbering(r"(\d{1,9})[:|](?: |$)")
 OPENCODE_MATCH = results.Numbering(r"  Line (\d{1,9}): ")
 HERMES_LINE = results.Numbering(r" *(\d{1,9})\|")

@@ -64,8 +64,8 @@ def from_terminal(text: str) -> str:
     """Undo the carriage return that a pseudo-terminal puts before each line feed."""
     if "\r" not in text:
         return text
-    plain = text.replace("\r\n", "\n")
-    return plain.removesuffix("\r") if (len(text) - len(plain)) * 2 >= text.count("\n") else text
+    rows = text.split("\r\n")  # This is quicker than replacing two characters.
+    return "\n".join(rows).removesuffix("\r") if (len(rows) - 1) * 2 >= text.count("\n") else text
 
 
 class Numbering:
