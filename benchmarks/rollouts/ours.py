@@ -1,8 +1,12 @@
 """The job through the installed operator, with its journal, whole-filesystem snapshot and fresh-pod verification."""
 
+import asyncio
 import time
 
 from benchmarks.rollouts.job import COMMAND, INSTRUCTION, TEST, TURNS
+from terminal_universe.api.rollout import Rollout
+from terminal_universe.controller.objects import collection_path
+from terminal_universe.kube.client import Kube
 from tests.support import greeter
 from tests.support.endpoint import call, in_order, say
 from tests.support.installed import eventually, installed
@@ -19,8 +23,7 @@ def measure(cluster, images, rollouts, concurrency):
         eventually(lambda: not operator.sandboxes())
         items = [greeter.manifest("Rollout", f"r{number}", task="greeter-given") for number in range(rollouts)]
         cpu, started = operator.metric("process_cpu_seconds_total"), time.monotonic()
-        operator.apply({"apiVersion": "v1", "kind": "List", "items": items})
-        operator.kubectl("wait", "--for=condition=Finished", "rollouts", "--all", "--timeout=3600s")
+        asyncio.run(_see_through(cluster.kubeconfig, operator.namespace, items))
         seconds = time.monotonic() - started
         passed = operator.metric("tu_rollouts_total", outcome="Passed")
         return {
@@ -28,3 +31,15 @@ def measure(cluster, images, rollouts, concurrency):
             "seconds": seconds,
             "cpu_seconds": operator.metric("process_cpu_seconds_total") - cpu,
         }
+
+
+async def _see_through(kubeconfig, namespace, manifests):
+    """On one watch. kubectl applies and waits for one resource after another, and that would be timed too."""
+    path, finished = collection_path(Rollout, namespace), set()
+    async with await Kube.connect(kubeconfig) as kube:
+        await asyncio.gather(*(kube.request("POST", path, manifest) for manifest in manifests))
+        async for event in kube.watch(path, {"resourceVersion": "0"}, seconds=3600):
+            if "outcome" in event["object"].get("status", {}):
+                finished.add(event["object"]["metadata"]["name"])
+            if len(finished) == len(manifests):
+                return
